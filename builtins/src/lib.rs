@@ -1,0 +1,1 @@
+//! The OpenCL C built-in library, compiled to weftcl's IR.

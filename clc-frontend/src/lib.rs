@@ -1,0 +1,1 @@
+//! OpenCL C to weftcl's IR.

@@ -1,0 +1,3 @@
+//! The weftcl command.
+
+fn main() {}

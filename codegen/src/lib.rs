@@ -1,0 +1,5 @@
+//! weftcl's optimiser, work-item vectoriser and back ends.
+
+mod target;
+
+pub use target::{Backend, BackendError};

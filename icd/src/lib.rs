@@ -1,0 +1,1 @@
+//! The weftcl OpenCL driver, as an installable client driver.

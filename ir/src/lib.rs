@@ -1,0 +1,23 @@
+//! The typed SSA form that weftcl's compiler stages share.
+//!
+//! A [`Module`] holds functions and global variables. A [`Function`] is a graph of blocks with parameters; each
+//! instruction is its own result [`Value`]. The IR knows neither OpenCL C nor any CPU.
+
+pub mod abi;
+mod builder;
+pub mod flow;
+mod function;
+mod module;
+mod op;
+mod types;
+
+pub use builder::Builder;
+pub use function::{
+    Block, BlockData, Edge, Function, Inlining, Inst, LaneList, Operands, Slot, SlotData, Span, Terminator, Value,
+};
+pub use module::{
+    ArgumentInfo, ArgumentKind, Func, Global, GlobalData, ImageAccess, ImageKind, KernelInfo, Linkage, Module,
+    Relocation,
+};
+pub use op::{Access, AtomicOp, BinaryOp, Conversion, Extension, Op, Predicate, Query, Space, UnaryOp};
+pub use types::{Scalar, Type};

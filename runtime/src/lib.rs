@@ -1,0 +1,1 @@
+//! A safe Rust API that runs OpenCL kernels on the CPU.

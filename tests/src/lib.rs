@@ -1,0 +1,1 @@
+//! Tests that use weftcl as an application does.
