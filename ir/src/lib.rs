@@ -5,6 +5,7 @@
 
 pub mod abi;
 mod builder;
+pub mod eval;
 pub mod flow;
 mod function;
 mod module;
@@ -21,3 +22,6 @@ pub use module::{
 };
 pub use op::{Access, AtomicOp, BinaryOp, Conversion, Extension, Op, Predicate, Query, Space, UnaryOp};
 pub use types::{Scalar, Type};
+
+/// The bits of each lane of a value, zero-extended.
+pub type Lanes = smallvec::SmallVec<[u64; 4]>;
