@@ -197,6 +197,10 @@ pub enum BinaryOp {
     Mul,
     SMulHigh,
     UMulHigh,
+    /// On `I64` vectors, made by legalisation: the whole product of the operands' lower 32 bits, as signed numbers.
+    SMulWide,
+    /// As `SMulWide`, for unsigned numbers.
+    UMulWide,
     /// In all four divisions a zero divisor counts as one. The minimum over -1 wraps, with remainder zero.
     SDiv,
     UDiv,
@@ -255,7 +259,7 @@ pub enum Predicate {
     FNe,
 }
 
-/// A change of type. Only `Bitcast` may change the number of lanes, and only before vectorisation.
+/// A change of type. Only `Bitcast` may change the number of lanes, and not in gang IR.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Conversion {
     /// The same bytes, little-endian. Not to or from `Bool`.

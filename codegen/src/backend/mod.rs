@@ -1,0 +1,10 @@
+//! From gang IR to machine code in executable memory.
+
+mod code;
+
+pub use code::Code;
+
+/// A fault of the compiler or a lack of memory, never of the kernel's source.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct CompileError(pub String);
