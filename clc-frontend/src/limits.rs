@@ -1,0 +1,27 @@
+//! Bounds on a translation unit, which keep a build's time, memory and stack in check. `docs/language.md` lists them.
+
+/// The height of the syntax tree: brackets, chains of operators, `else if` and declarators all count.
+pub const NESTING: u32 = 20_000;
+
+/// Macro calls within macro arguments, and brackets and operators within `#if`.
+pub const PREPROCESSOR_NESTING: usize = 1024;
+
+pub const INCLUDE_DEPTH: usize = 200;
+
+/// `#include` directives obeyed.
+pub const INCLUDES: usize = 50_000;
+
+/// The source and its headers, each counted as often as it is read.
+pub const SOURCE_BYTES: usize = 64 << 20;
+
+/// Tokens that macro expansion makes or copies, including those that are expanded further.
+pub const EXPANDED_TOKENS: usize = 12_000_000;
+
+/// The text that `#` and `##` make, and the text after preprocessing.
+pub const EXPANDED_BYTES: usize = 64 << 20;
+
+/// Tokens after preprocessing.
+pub const TOKENS: u32 = 8_000_000;
+
+/// Errors in one log; and as many warnings.
+pub const MESSAGES: usize = 50;

@@ -1,0 +1,59 @@
+//! Interned spellings, so that comparing names is comparing integers and a side table is a vector.
+
+use std::collections::hash_map::Entry;
+
+use bumpalo::Bump;
+use cranelift_entity::{PrimaryMap, entity_impl};
+use rustc_hash::FxHashMap;
+
+/// The spelling of a name or a literal. Symbols are dense, so they can key a `SecondaryMap`.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+pub struct Symbol(u32);
+entity_impl!(Symbol, "symbol");
+
+pub struct Names<'a> {
+    arena: &'a Bump,
+    texts: PrimaryMap<Symbol, &'a str>,
+    symbols: FxHashMap<&'a [u8], Symbol>,
+}
+
+impl<'a> Names<'a> {
+    pub fn new(arena: &'a Bump) -> Self {
+        const TYPICAL_COUNT: usize = 200;
+        let symbols = FxHashMap::with_capacity_and_hasher(TYPICAL_COUNT, Default::default());
+        Self { arena, texts: PrimaryMap::with_capacity(TYPICAL_COUNT), symbols }
+    }
+
+    pub fn text(&self, symbol: Symbol) -> &'a str {
+        self.texts[symbol]
+    }
+
+    /// The symbol with this spelling, if the program mentions it.
+    pub fn find(&self, text: &str) -> Option<Symbol> {
+        self.symbols.get(text.as_bytes()).copied()
+    }
+
+    pub fn intern(&mut self, text: &str) -> Symbol {
+        self.find(text).unwrap_or_else(|| self.intern_source(self.arena.alloc_slice_copy(text.as_bytes())))
+    }
+
+    /// Bytes that are not UTF-8 are spelt as octal escapes, which keeps their value in a literal.
+    pub fn intern_source(&mut self, bytes: &'a [u8]) -> Symbol {
+        match self.symbols.entry(bytes) {
+            Entry::Occupied(entry) => *entry.get(),
+            Entry::Vacant(entry) => {
+                let text = str::from_utf8(bytes).unwrap_or_else(|_| self.arena.alloc_str(&escape_invalid(bytes)));
+                *entry.insert(self.texts.push(text))
+            }
+        }
+    }
+}
+
+fn escape_invalid(bytes: &[u8]) -> String {
+    let mut text = String::new();
+    for chunk in bytes.utf8_chunks() {
+        text.push_str(chunk.valid());
+        text.extend(chunk.invalid().iter().map(|byte| format!("\\{byte:03o}")));
+    }
+    text
+}
