@@ -64,6 +64,8 @@ pub fn binary(op: BinaryOp, kind: Scalar, x: u64, y: u64) -> u64 {
         BinaryOp::Mul => x.wrapping_mul(y),
         BinaryOp::SMulHigh => ((i128::from(signed_x) * i128::from(signed_y)) >> kind.bits()) as u64,
         BinaryOp::UMulHigh => ((u128::from(x) * u128::from(y)) >> kind.bits()) as u64,
+        BinaryOp::SMulWide => (Scalar::I32.signed(x) * Scalar::I32.signed(y)) as u64,
+        BinaryOp::UMulWide => u64::from(x as u32) * u64::from(y as u32),
         BinaryOp::SDiv | BinaryOp::UDiv if y == 0 => x,
         BinaryOp::SRem | BinaryOp::URem if y == 0 => 0,
         BinaryOp::SDiv => signed_x.wrapping_div(signed_y) as u64,
