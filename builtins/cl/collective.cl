@@ -12,8 +12,8 @@
 #define COLUMNS 16
 
 // A value for each work-item. Each size has its own, so that an entry belongs to one work-item in every call.
-local uint __collective_values_int[__MAX_GROUP_SIZE];
-local ulong __collective_values_long[__MAX_GROUP_SIZE];
+local uint __collective_values_int[MAX_GROUP_SIZE];
+local ulong __collective_values_long[MAX_GROUP_SIZE];
 local ulong __collective_columns[COLUMNS];
 local ulong __collective_broadcast;
 
