@@ -8,6 +8,7 @@ pub mod diagnostics;
 pub mod limits;
 pub mod names;
 mod options;
+pub mod sema;
 pub mod source;
 
 pub use options::{MacroOption, OptionError, Options, Standard};

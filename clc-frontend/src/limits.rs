@@ -23,5 +23,11 @@ pub const EXPANDED_BYTES: usize = 64 << 20;
 /// Tokens after preprocessing.
 pub const TOKENS: u32 = 8_000_000;
 
+/// The initial bytes of all variables, each counted up to its last byte that is not zero.
+pub const INITIAL_BYTES: u64 = 128 << 20;
+
+/// Scalars and vectors that designators such as `[0 ... 9]` set, beyond the first of each range.
+pub const RANGE_ELEMENTS: u64 = 1 << 20;
+
 /// Errors in one log; and as many warnings.
 pub const MESSAGES: usize = 50;
