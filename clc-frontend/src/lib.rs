@@ -1,4 +1,7 @@
-//! OpenCL C to weftcl's IR.
+//! OpenCL C to weftcl's IR: preprocess, parse, then check and lower.
+//!
+//! The front end knows no CPU and keeps no state between calls. Bad input gives a log, never a panic. Recursion is
+//! bounded by [`limits`], for a caller that provides 256 MB of stack.
 
 extern crate weftcl_ir as ir;
 
@@ -6,12 +9,21 @@ pub mod ast;
 mod builtin_types;
 pub mod diagnostics;
 pub mod limits;
+mod literal;
 pub mod names;
 mod options;
-pub mod sema;
+mod parse;
+mod preprocess;
+mod sema;
+mod session;
 pub mod source;
+mod token;
+
+use bumpalo::Bump;
 
 pub use options::{MacroOption, OptionError, Options, Standard};
+use preprocess::Input;
+use session::{Session, Stop};
 
 /// The extensions that change the language. Each is defined as a macro.
 pub const EXTENSIONS: &[&str] = &[
@@ -70,6 +82,45 @@ pub struct Output {
     /// `None` if there were errors.
     pub module: Option<ir::Module>,
     pub log: String,
-    /// Plain text with line markers and pragmas, for `compile_preprocessed`.
+    /// Plain text with line markers and pragmas, for [`compile_preprocessed`]. Empty if preprocessing stopped.
     pub preprocessed: Vec<u8>,
+}
+
+/// Compiles one translation unit. `name` is its file name in the log.
+pub fn compile(name: &str, source: &[u8], headers: &[Header], options: &Options, library: &dyn Library) -> Output {
+    run(Input::Source { name, text: source, headers }, options, library)
+}
+
+/// Compiles what an earlier [`Output::preprocessed`] held. No macro is expanded and no header is needed.
+pub fn compile_preprocessed(text: &[u8], options: &Options, library: &dyn Library) -> Output {
+    run(Input::Preprocessed(text), options, library)
+}
+
+fn run(input: Input, options: &Options, library: &dyn Library) -> Output {
+    let arena = Bump::with_capacity(FIRST_ARENA_BYTES);
+    let mut session = Session::new(&arena, options);
+    let mut preprocessed = Vec::new();
+    let module = translate(&mut session, input, library, &mut preprocessed);
+    let module = module.ok().filter(|_| !session.diagnostics.has_errors());
+    Output { module, log: session.diagnostics.render(&session.sources, &session.names), preprocessed }
+}
+
+/// Enough for a small kernel.
+const FIRST_ARENA_BYTES: usize = 32 << 10;
+
+fn translate<'a>(
+    session: &mut Session<'a>,
+    input: Input<'a>,
+    library: &dyn Library,
+    preprocessed: &mut Vec<u8>,
+) -> Result<ir::Module, Stop> {
+    let tokens = preprocess::preprocess(session, input)?;
+    *preprocessed = match input {
+        Input::Source { .. } => preprocess::print(session, &tokens)?,
+        Input::Preprocessed(text) => text.to_vec(),
+    };
+    let unit = parse::parse(session, tokens)?;
+    let Session { names, options, sources, diagnostics, .. } = session;
+    let module = sema::lower(&unit, names, options, library, sources, diagnostics);
+    Ok(ir::Module { files: sources.file_names(), ..module })
 }

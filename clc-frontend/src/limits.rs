@@ -12,16 +12,16 @@ pub const INCLUDE_DEPTH: usize = 200;
 pub const INCLUDES: usize = 50_000;
 
 /// The source and its headers, each counted as often as it is read.
-pub const SOURCE_BYTES: usize = 64 << 20;
+pub const SOURCE_BYTES: usize = 32 << 20;
 
 /// Tokens that macro expansion makes or copies, including those that are expanded further.
 pub const EXPANDED_TOKENS: usize = 12_000_000;
 
 /// The text that `#` and `##` make, and the text after preprocessing.
-pub const EXPANDED_BYTES: usize = 64 << 20;
+pub const EXPANDED_BYTES: usize = 32 << 20;
 
-/// Tokens after preprocessing.
-pub const TOKENS: u32 = 8_000_000;
+/// Tokens after preprocessing, together with those in macro definitions.
+pub const TOKENS: usize = 8_000_000;
 
 /// The initial bytes of all variables, each counted up to its last byte that is not zero.
 pub const INITIAL_BYTES: u64 = 128 << 20;

@@ -24,6 +24,11 @@ impl<'a> Names<'a> {
         Self { arena, texts: PrimaryMap::with_capacity(TYPICAL_COUNT), symbols }
     }
 
+    pub fn count(&self) -> usize {
+        self.texts.len()
+    }
+
+    #[inline]
     pub fn text(&self, symbol: Symbol) -> &'a str {
         self.texts[symbol]
     }

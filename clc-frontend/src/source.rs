@@ -4,6 +4,7 @@
 //! takes one location from a second range, which remembers the token's place in the body and the call.
 
 use std::cell::Cell;
+use std::collections::BTreeMap;
 
 use bumpalo::Bump;
 use rustc_hash::FxHashMap;
@@ -17,6 +18,10 @@ impl Location {
     /// No place in the source.
     pub const NONE: Self = Self(0);
     const EXPANDED: u32 = 1 << 31;
+
+    pub fn is_in_file(self) -> bool {
+        (1..Self::EXPANDED).contains(&self.0)
+    }
 
     /// The place `bytes` further on in the same file.
     pub fn advanced(self, bytes: usize) -> Self {
@@ -35,10 +40,12 @@ pub struct Text<'a> {
 impl<'a> Text<'a> {
     pub fn new(original: &'a [u8], arena: &'a Bump) -> Self {
         let original = original.strip_prefix("\u{feff}".as_bytes()).unwrap_or(original);
-        let mut line_starts = bumpalo::vec![in arena; 0];
+        let line_ends = || memchr::memchr2_iter(b'\n', b'\r', original);
+        let mut line_starts = bumpalo::collections::Vec::with_capacity_in(line_ends().count() + 1, arena);
+        line_starts.push(0);
         let mut spliced = bumpalo::vec![in arena];
         let mut copied = 0;
-        for end in memchr::memchr2_iter(b'\n', b'\r', original) {
+        for end in line_ends() {
             if original[end..].starts_with(b"\r\n") {
                 continue;
             }
@@ -47,6 +54,7 @@ impl<'a> Text<'a> {
             if let Some(last) = line.iter().rposition(|byte| !matches!(byte, b' ' | b'\t'))
                 && line[last] == b'\\'
             {
+                spliced.reserve(original.len() - copied);
                 spliced.extend_from_slice_copy(&line[..last]);
                 copied = end + 1;
             }
@@ -68,7 +76,6 @@ impl<'a> Text<'a> {
 /// A stretch of one reading of a file. `#line` starts a new one.
 #[derive(Clone, Copy)]
 struct Region<'a> {
-    start: Location,
     /// The location of the text's first byte.
     base: Location,
     text: Text<'a>,
@@ -92,16 +99,17 @@ pub struct Expansion {
 struct Line {
     start: u32,
     end: u32,
-    region: u32,
     index: u32,
+    number: u32,
+    file: u16,
 }
 
 #[derive(Default)]
 pub struct Sources<'a> {
     files: Vec<&'a str>,
     file_numbers: FxHashMap<&'a str, u16>,
-    /// Sorted by `start`.
-    regions: Vec<Region<'a>>,
+    /// By their first location.
+    regions: BTreeMap<u32, Region<'a>>,
     used: u32,
     expansions: Vec<Expansion>,
     /// For each expanded token, its place in the macro's body and an index into `expansions`.
@@ -111,15 +119,15 @@ pub struct Sources<'a> {
 
 impl<'a> Sources<'a> {
     /// The file, line and column; for a token from a macro's body, those of the outermost call.
+    #[inline]
     pub fn span(&self, location: Location) -> ir::Span {
         let location = self.origin(location);
         if location == Location::NONE {
             return ir::Span::default();
         }
         let line = self.line(location);
-        let region = &self.regions[line.region as usize];
         let column = u16::try_from(location.0 - line.start + 1).unwrap_or(u16::MAX);
-        ir::Span { line: line.index.wrapping_add(region.line_bias), column, file: region.file }
+        ir::Span { line: line.number, column, file: line.file }
     }
 
     /// What [`ir::Span::file`] indexes.
@@ -136,21 +144,20 @@ impl<'a> Sources<'a> {
         let base = Location(self.used + 1);
         self.used = base.0 + text.bytes.len() as u32;
         let file = self.file_number(name);
-        self.regions.push(Region { start: base, base, text, file, line_bias: 1, included_at });
+        self.regions.insert(base.0, Region { base, text, file, line_bias: 1, included_at });
         base
     }
 
     /// Gives `number`, and perhaps another file name, to the line after the one that holds `directive_end`.
     pub fn renumber(&mut self, directive_end: Location, number: u32, name: Option<&'a str>) {
         let line = self.line(directive_end);
-        let mut region = self.regions[line.region as usize];
+        let mut region = *self.region(directive_end);
         if line.index as usize + 1 == region.text.line_starts.len() {
             return;
         }
-        region.start = Location(line.end);
         region.line_bias = number.wrapping_sub(line.index + 1);
         region.file = name.map_or(region.file, |name| self.file_number(name));
-        self.regions.insert(line.region as usize + 1, region);
+        self.regions.insert(line.end, region);
     }
 
     /// Starts an expansion, to which the next calls of [`Self::add_expanded`] may refer.
@@ -176,13 +183,13 @@ impl<'a> Sources<'a> {
 
     /// The `#include` that brought in the file holding `location`, which must be in a file.
     pub fn included_at(&self, location: Location) -> Location {
-        self.regions[self.line(location).region as usize].included_at
+        self.region(location).included_at
     }
 
     /// The text before and after `location` on its line. It must be in a file.
     pub fn split_line(&self, location: Location) -> (&'a [u8], &'a [u8]) {
         let line = self.line(location);
-        let region = &self.regions[line.region as usize];
+        let region = self.region(location);
         let offset = |place: u32| ((place - region.base.0) as usize).min(region.text.bytes.len());
         let bytes = region.text.bytes;
         (&bytes[offset(line.start)..offset(location.0)], bytes[offset(location.0)..offset(line.end)].trim_ascii_end())
@@ -197,21 +204,27 @@ impl<'a> Sources<'a> {
         })
     }
 
+    fn region(&self, location: Location) -> &Region<'a> {
+        self.regions.range(..=location.0).next_back().expect("a location in a file has a region").1
+    }
+
+    #[inline]
     fn line(&self, location: Location) -> Line {
         let recent = self.recent.get();
-        if (recent.start..recent.end).contains(&location.0) {
-            return recent;
-        }
-        let number = self.regions.partition_point(|region| region.start.0 <= location.0) - 1;
-        let region = &self.regions[number];
+        if (recent.start..recent.end).contains(&location.0) { recent } else { self.find_line(location) }
+    }
+
+    fn find_line(&self, location: Location) -> Line {
+        let region = self.region(location);
         let offset = location.0 - region.base.0;
         let starts = region.text.line_starts;
-        let next = recent.index as usize + 1;
+        let next = self.recent.get().index as usize + 1;
         let is_next = next < starts.len() && region.text.line_range(next).contains(&offset);
         let index = if is_next { next } else { starts.partition_point(|&start| start <= offset) - 1 };
         let range = region.text.line_range(index);
         let (start, end) = (region.base.0 + range.start, region.base.0 + range.end);
-        let line = Line { start, end, region: number as u32, index: index as u32 };
+        let index = index as u32;
+        let line = Line { start, end, index, number: index.wrapping_add(region.line_bias), file: region.file };
         self.recent.set(line);
         line
     }

@@ -1,0 +1,2 @@
+// options: -w -Werror
+#warning inhibited

@@ -1,0 +1,2 @@
+#define GLUE(a, b) a ## b
+constant int sum = 1 GLUE(+, /) 2;

@@ -1,0 +1,2 @@
+// options: -Werror
+#warning now an error
