@@ -1,6 +1,7 @@
 //! From gang IR to machine code in executable memory.
 
 mod code;
+mod x86;
 
 pub use code::Code;
 

@@ -1,0 +1,176 @@
+//! Loads, stores, gathers, scatters and atomics.
+
+use iced_x86::Code::*;
+use iced_x86::OpKind;
+use weftcl_ir::{Access, AtomicOp, Extension, Op, Space, Type, Value};
+
+use super::super::machine::general::RAX;
+use super::super::machine::{Address, Class, Inst, Reg, Role, View};
+use super::super::opcodes;
+use super::Selector;
+use super::scalar::sized;
+
+/// A work-group runs on one thread, so no other sees its local and private memory.
+fn is_shared(access: Access) -> bool {
+    !matches!(access.space, Space::Local | Space::Private)
+}
+
+impl Selector<'_> {
+    /// A load of `ty`, still without its address.
+    pub(super) fn plain_load(&self, result: Reg, ty: Type) -> Inst {
+        match result.view.class() {
+            Class::General => sized([Mov_r32_rm32, Mov_r64_rm64], result).def(result),
+            _ => self.member(&opcodes::LOAD, ty).def(result),
+        }
+    }
+
+    /// The register of a mask, unless all its lanes are set.
+    fn partial_mask(&mut self, mask: Option<Value>) -> Option<Reg> {
+        mask.filter(|&mask| self.op(mask) != Op::Const(1)).map(|mask| self.reg(mask))
+    }
+
+    pub(super) fn load(&mut self, result: Reg, value: Value, access: Access, mask: Option<Value>) -> Inst {
+        let (ty, address, mask) = (self.ty(value), self.address(self.arg(value, 0)), self.partial_mask(mask));
+        let load = match access.extension {
+            None => self.plain_load(result, ty),
+            Some(extension) => {
+                let (scalar, vector) = match extension {
+                    Extension::U8 => (Movzx_r32_rm8, opcodes::WIDEN_U8),
+                    Extension::S8 => (Movsx_r32_rm8, opcodes::WIDEN_S8),
+                    Extension::U16 => (Movzx_r32_rm16, opcodes::WIDEN_U16),
+                    Extension::S16 => (Movsx_r32_rm16, opcodes::WIDEN_S16),
+                };
+                if ty.is_vector() { self.inst(vector) } else { Inst::new(scalar) }.def(result)
+            }
+        };
+        match mask {
+            None => load.address(address),
+            Some(mask) if self.isa.is_avx512() => load.address(address).zero_masked(mask),
+            Some(mask) => self.member(&opcodes::MASKED_LOAD, ty).def(result).read(mask).address(address),
+        }
+    }
+
+    pub(super) fn store(&mut self, access: Access, [address, value]: [Value; 2], mask: Option<Value>) {
+        let (ty, address, mask) = (self.ty(value), self.address(address), self.partial_mask(mask));
+        let bytes = access.extension.map_or(ty.scalar.bytes(), Extension::bytes);
+        if !ty.is_vector() {
+            return self.scalar_store(address, value, bytes).emit(self);
+        }
+        let store = match (bytes, mask) {
+            (1 | 2, _) if !self.isa.is_avx512() => return self.narrow_store_on_avx2(address, value, bytes).emit(self),
+            (1, _) => self.inst(opcodes::NARROW_TO_8),
+            (2, _) => self.inst(opcodes::NARROW_TO_16),
+            (_, None) => self.member(&opcodes::STORE, ty),
+            (_, Some(_)) => self.member(&opcodes::MASKED_STORE, ty),
+        };
+        let role = if self.isa.is_avx512() { Role::Mask } else { Role::Use };
+        mask.into_iter()
+            .fold(store.address(address), |store, mask| store.with(role, mask))
+            .read(self.reg(value))
+            .emit(self);
+    }
+
+    fn scalar_store(&mut self, address: Address, value: Value, bytes: u32) -> Inst {
+        let (from_register, view, from_immediate, kind) = match bytes {
+            1 => (Mov_rm8_r8, View::Byte, Mov_rm8_imm8, OpKind::Immediate8),
+            2 => (Mov_rm16_r16, View::Word, Mov_rm16_imm16, OpKind::Immediate16),
+            4 => (Mov_rm32_r32, View::Dword, Mov_rm32_imm32, OpKind::Immediate32),
+            _ => (Mov_rm64_r64, View::Qword, Mov_rm64_imm32, OpKind::Immediate32to64),
+        };
+        let ty = self.ty(value);
+        match self.immediate(value) {
+            Some(number) => Inst::new(from_immediate).address(address).immediate(kind, number),
+            None if ty.scalar.is_float() => self.member(&opcodes::STORE, ty).address(address).read(self.reg(value)),
+            None => Inst::new(from_register).address(address).read(self.reg(value).viewed(view)),
+        }
+    }
+
+    fn narrow_store_on_avx2(&mut self, address: Address, value: Value, bytes: u32) -> Inst {
+        let packed = self.temporary(View::Xmm);
+        if bytes == 2 {
+            self.narrow_to_words(packed, value).emit(self);
+            return self.inst(opcodes::STORE_XMM).address(address).read(packed);
+        }
+        let (halves, dwords) = (self.vector(), self.isa.dwords());
+        self.shuffle_bytes(halves, value, |byte| byte % 4 * 4).emit(self);
+        let join = self.member(&opcodes::PERMUTE, dwords).def(packed.viewed(View::Ymm));
+        join.read(self.constant_lanes(dwords, &[0, 4])).read(halves).emit(self);
+        self.inst(opcodes::TO_QWORD).address(address).read(packed)
+    }
+
+    fn indexed(&mut self, base: Value, indices: Value, scale: u8) -> Address {
+        Address { index: Some(self.reg(indices)), scale, ..self.base_address(base) }
+    }
+
+    pub(super) fn gather(&mut self, result: Reg, value: Value, scale: u8) -> Inst {
+        let [base, indices, mask] = self.args(value);
+        let ty = self.ty(value);
+        let gather = match self.isa.is_wide(self.ty(indices)) {
+            true => self.member(&opcodes::GATHER_BY_64, ty),
+            false if result.view == self.isa.full() => self.member(&opcodes::GATHER_BY_32, ty),
+            false => self.inst(opcodes::GATHER_HALF_BY_32),
+        };
+        let mut mask = self.partial_mask(Some(mask));
+        if let Some(wide) = mask.filter(|mask| mask.view == View::Ymm && result.view == View::Xmm) {
+            let narrow = self.temporary(View::Xmm);
+            self.narrow_to_dwords(narrow, wide).emit(self);
+            mask = Some(narrow);
+        }
+        let scratch = self.temporary(if self.isa.is_avx512() { View::Mask } else { result.view });
+        let gather = gather.with(Role::EarlyDef, result).address(self.indexed(base, indices, scale));
+        mask.into_iter().fold(gather.with(Role::Scratch, scratch), Inst::masked)
+    }
+
+    pub(super) fn scatter(&mut self, scale: u8, [base, indices, value, mask]: [Value; 4]) {
+        let (ty, data) = (self.ty(value), self.reg(value));
+        let scatter = match self.isa.is_wide(self.ty(indices)) {
+            true => self.member(&opcodes::SCATTER_BY_64, ty),
+            false if data.view == self.isa.full() => self.member(&opcodes::SCATTER_BY_32, ty),
+            false => self.inst(opcodes::SCATTER_HALF_BY_32),
+        };
+        let scatter = scatter.address(self.indexed(base, indices, scale)).read(data);
+        let scatter = scatter.with(Role::Scratch, self.temporary(View::Mask));
+        self.partial_mask(Some(mask)).into_iter().fold(scatter, Inst::masked).emit(self);
+    }
+
+    pub(super) fn atomic(&mut self, value: Value, op: AtomicOp, access: Access) -> Option<()> {
+        let (address, operand) = (self.address(self.arg(value, 0)), self.reg(self.arg(value, 1)));
+        let inst = match (op, self.facts[value].reg) {
+            (AtomicOp::Add, None) => sized([Add_rm32_r32, Add_rm64_r64], operand).address(address).read(operand),
+            (AtomicOp::Add | AtomicOp::Exchange, _) => {
+                let codes = match op {
+                    AtomicOp::Add => [Xadd_rm32_r32, Xadd_rm64_r64],
+                    _ => [Xchg_rm32_r32, Xchg_rm64_r64],
+                };
+                // The result must be the first operand, but is encoded after the address.
+                let mut inst = sized(codes, operand).update(self.own_reg(value), operand).address(address);
+                inst.memory.as_mut()?.position = 0;
+                inst
+            }
+            _ => return None,
+        };
+        inst.locked(op == AtomicOp::Add && is_shared(access)).emit(self);
+        Some(())
+    }
+
+    pub(super) fn compare_swap(&mut self, value: Value, access: Access) {
+        let [address, expected, replacement] = self.args(value);
+        let result = self.own_reg(value);
+        sized([Cmpxchg_rm32_r32, Cmpxchg_rm64_r64], result)
+            .address(self.address(address))
+            .read(self.reg(replacement))
+            .with(Role::FixedUse(RAX), self.reg(expected))
+            .with(Role::FixedDef(RAX), result)
+            .locked(is_shared(access))
+            .emit(self);
+    }
+
+    /// A locked instruction orders as much as `mfence` does here, and is faster.
+    pub(super) fn fence(&mut self) {
+        Inst::new(Or_rm32_imm8)
+            .address(Address::frame(-4))
+            .immediate(OpKind::Immediate8to32, 0)
+            .locked(true)
+            .emit(self);
+    }
+}
