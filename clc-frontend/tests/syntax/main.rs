@@ -69,7 +69,7 @@ fn check_file(path: &Path) {
 fn main() {
     std::env::set_current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/syntax")).unwrap();
     let mut trials = generated::trials();
-    for folder in ["accepted", "errors", "preprocess"] {
+    for folder in ["accepted", "checking", "errors", "preprocess"] {
         let paths = std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
         for path in paths.filter(|path| path.extension().is_some_and(|extension| extension == "cl")) {
             trials.push(trial(path.display().to_string(), move || check_file(&path)));
