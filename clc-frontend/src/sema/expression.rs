@@ -51,12 +51,15 @@ impl Sema<'_> {
             ExprKind::Member { base, name, is_arrow } => self.member(base, name, is_arrow),
             ExprKind::Cast { ty, operand, if_vector } => {
                 let ty = self.type_name(ty)?.ty;
-                match if_vector {
-                    Some(literal) if ty.vector().is_some() => self.expression(literal),
-                    _ => self.rvalue(operand).and_then(|operand| self.cast(operand, ty, location)),
+                match if_vector.zip(ty.vector()) {
+                    Some((literal, vector)) => {
+                        self.literal_type = Some(vector);
+                        self.expression(literal)
+                    }
+                    None => self.rvalue(operand).and_then(|operand| self.cast(operand, ty, location)),
                 }
             }
-            ExprKind::VectorLiteral(ty, parts) => self.vector_literal(ty, parts, location),
+            ExprKind::VectorLiteral(_, parts) => self.vector_literal(parts, location),
             ExprKind::CompoundLiteral(ty, list) => self.compound_literal(ty, list, location),
             ExprKind::SizeOf(operand) => {
                 let size = match self.type_of(operand)?.ty {

@@ -47,6 +47,7 @@ use crate::source::Sources;
 use crate::{Library, Options, Standard};
 use code::Code;
 use function::FunctionInfo;
+use number::Number;
 use overload::{OverloadSet, SetId};
 use scope::{Binding, Scopes};
 use statement::Body;
@@ -81,6 +82,7 @@ pub fn lower<'a>(
         library_sets: FxHashMap::default(),
         initial_bytes: 0,
         repeated_pieces: 0,
+        literal_type: None,
         code: Code::scratch(sources),
         body: Body::default(),
     };
@@ -126,6 +128,8 @@ struct Sema<'a> {
     /// What initialisers have used of their limits.
     initial_bytes: u64,
     repeated_pieces: u64,
+    /// The type of a cast that turned out to start a vector literal, which is evaluated next.
+    literal_type: Option<Number>,
 
     /// The function being defined; at program scope, one that is thrown away.
     code: Code<'a>,

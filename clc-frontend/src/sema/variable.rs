@@ -10,8 +10,8 @@ use super::spelling::space_name;
 use super::types::{Layout, Qualified, Qualifiers, Ty};
 use super::{Checked, Sema};
 use crate::ast::{
-    Declaration, Derivation, InitDeclarator, Initializer, InitializerList, Location, Name, Specifiers, Storage,
-    TypeName, TypeSpecifier,
+    AddressSpace, Declaration, Derivation, InitDeclarator, Initializer, InitializerList, Location, Name, Specifiers,
+    Storage, TypeName, TypeSpecifier,
 };
 
 pub struct GlobalInfo {
@@ -46,19 +46,37 @@ impl Sema<'_> {
         let base = (!is_inferred).then(|| self.specified_type(specifiers));
         for declarator in declarators {
             let Some(name) = name_of(declarator.declarator) else { continue };
-            let base = base.unwrap_or_else(|| self.inferred_type(specifiers, declarator));
-            if base.and_then(|base| self.init_declarator(name, base, specifiers, declarator)).is_err() {
+            let outcome = match base {
+                Some(base) => base.and_then(|base| self.init_declarator(name, base, specifiers, declarator)),
+                None => self.inferred_variable(name, specifiers, declarator),
+            };
+            if outcome.is_err() {
                 self.poison(name);
             }
         }
     }
 
-    fn inferred_type(&mut self, specifiers: &Specifiers<'_>, declarator: &InitDeclarator<'_>) -> Checked<Declared> {
+    fn inferred_variable(
+        &mut self,
+        name: Name,
+        specifiers: &Specifiers<'_>,
+        declarator: &InitDeclarator<'_>,
+    ) -> Checked<()> {
         let (Some(Initializer::Expr(value)), []) = (declarator.initializer, declarator.declarator.derivations) else {
-            return self.specified_type(specifiers);
+            return self.specified_type(specifiers).map(drop);
         };
-        let ty = self.unevaluated(|sema| sema.rvalue(value))?.ty;
-        self.qualify(ty.into(), specifiers.qualifiers, specifiers.location)
+        let is_private = specifiers.storage.is_none()
+            && matches!(specifiers.qualifiers.space, None | Some(AddressSpace::Private))
+            && self.scopes.open_blocks() > 0;
+        // A private variable's initialiser is lowered only once, as macros nest these in statement expressions.
+        let value = if is_private { self.rvalue(value) } else { self.unevaluated(|sema| sema.rvalue(value)) }?;
+        let base = self.qualify(value.ty.into(), specifiers.qualifiers, specifiers.location)?;
+        let initializer = declarator.initializer.filter(|_| !is_private);
+        self.init_declarator(name, base, specifiers, &InitDeclarator { initializer, ..*declarator })?;
+        if let Some(Binding::Private { object, address, .. }) = self.look_up(name.symbol) {
+            self.write(Operand::object(object, address, name.location), value);
+        }
+        Ok(())
     }
 
     fn init_declarator(

@@ -8,7 +8,7 @@ use super::number::{Element, Number};
 use super::operand::{Kind, Operand};
 use super::types::Ty;
 use super::{Checked, Sema};
-use crate::ast::{Expr, Location, Name, TypeName};
+use crate::ast::{Expr, Location, Name};
 
 /// Stands for the missing fourth lane of three, which `.hi` and `.odd` choose. No vector has a lane of this number.
 const PADDING: u8 = 16;
@@ -156,13 +156,10 @@ impl Sema<'_> {
         if is_in_memory { Ok(element) } else { self.read(element) }
     }
 
-    pub fn vector_literal(&mut self, ty: &TypeName<'_>, parts: &[&Expr<'_>], location: Location) -> Checked<Operand> {
-        let ty = self.type_name(ty)?.ty;
-        let parts: SmallVec<[Operand; 4]> = parts.iter().map(|part| self.rvalue(part)).collect::<Checked<_>>()?;
-        match ty.vector() {
-            Some(vector) => self.assemble_vector(vector, &parts, location),
-            None => self.error(location, format!("'{}' is not a vector type", self.types.spell(ty))),
-        }
+    pub fn vector_literal(&mut self, parts: &[&Expr<'_>], location: Location) -> Checked<Operand> {
+        let Some(vector) = self.literal_type.take() else { return self.error(location, "expected a vector type") };
+        let parts = self.arguments(parts)?;
+        self.assemble_vector(vector, &parts, location)
     }
 
     /// A vector of one scalar in every lane, or of scalars and vectors that fill its lanes exactly.
