@@ -8,6 +8,7 @@ mod environment;
 mod executable;
 mod kernel;
 mod launch;
+mod legalise;
 mod target;
 mod usage;
 

@@ -1,0 +1,99 @@
+//! How many bits of an integer matter, judged from the few instructions that made it.
+
+use weftcl_ir::{BinaryOp, Conversion, Function, Op, UnaryOp, Value};
+
+use super::expander::Expander;
+
+/// Bounds the search, so that a question costs constant time.
+const DEPTH: u32 = 6;
+
+/// Every lane equals the zero extension of its lowest `unsigned` bits, and the sign extension of its lowest `signed`.
+#[derive(Clone, Copy)]
+pub struct Width {
+    pub unsigned: u32,
+    pub signed: u32,
+}
+
+impl Width {
+    const FULL: Self = Self::unsigned(64);
+
+    const fn unsigned(bits: u32) -> Self {
+        Self { unsigned: bits, signed: bits + 1 }
+    }
+
+    const fn signed(bits: u32) -> Self {
+        Self { unsigned: 64, signed: bits }
+    }
+
+    fn either(self, other: Self) -> Self {
+        Self { unsigned: self.unsigned.max(other.unsigned), signed: self.signed.max(other.signed) }
+    }
+}
+
+impl Expander<'_> {
+    pub fn width(&self, value: Value) -> Width {
+        width(self.out.function, value, DEPTH)
+    }
+
+    pub fn is_non_negative(&self, value: Value) -> bool {
+        self.width(value).unsigned < self.bits(value)
+    }
+}
+
+fn width(function: &Function, value: Value, depth: u32) -> Width {
+    let bits = function.ty(value).scalar.bits();
+    let found = if depth == 0 { Width::FULL } else { from_definition(function, value, depth - 1) };
+    Width { unsigned: found.unsigned.min(bits), signed: found.signed.min(found.unsigned + 1).min(bits) }
+}
+
+fn from_definition(function: &Function, value: Value, depth: u32) -> Width {
+    let (args, scalar) = (function.args(value), function.ty(value).scalar);
+    let operand = |index: usize| width(function, args[index], depth);
+    let of_constant = |bits: u64| {
+        let number = scalar.signed(bits);
+        Width { unsigned: 64 - bits.leading_zeros(), signed: 65 - (number ^ (number >> 63)).leading_zeros() }
+    };
+    match function.op(value) {
+        Op::Const(bits) => of_constant(bits),
+        Op::ConstLanes(list) => {
+            function.lane_list(list).iter().map(|&bits| of_constant(bits)).fold(Width::unsigned(0), Width::either)
+        }
+        Op::Load(access) | Op::MaskedLoad(access) | Op::Gather { access, .. } => match access.extension {
+            Some(extension) if extension.is_signed() => Width::signed(extension.bytes() * 8),
+            Some(extension) => Width::unsigned(extension.bytes() * 8),
+            None => Width::FULL,
+        },
+        Op::Convert(Conversion::ZeroExtend) => Width::unsigned(operand(0).unsigned),
+        Op::Convert(Conversion::SignExtend) => match operand(0) {
+            source if source.unsigned < function.ty(args[0]).scalar.bits() => source,
+            source => Width::signed(source.signed),
+        },
+        Op::Convert(Conversion::Truncate) | Op::Splat | Op::Extract(_) | Op::Half(_) => operand(0),
+        Op::Concat | Op::Shuffle(_) | Op::Insert(_) => operand(0).either(operand(1)),
+        Op::Select => operand(1).either(operand(2)),
+        Op::Unary(UnaryOp::LeadingZeros | UnaryOp::TrailingZeros | UnaryOp::PopCount) => Width::unsigned(7),
+        Op::Unary(UnaryOp::Abs) => Width::unsigned(operand(0).signed),
+        Op::Binary(op) => {
+            let count = function.as_constant(args[1]).map(|count| count as u32 % scalar.bits());
+            of_binary(op, operand(0), operand(1), count, scalar.bits())
+        }
+        _ => Width::FULL,
+    }
+}
+
+fn of_binary(op: BinaryOp, x: Width, y: Width, count: Option<u32>, bits: u32) -> Width {
+    use BinaryOp::*;
+    let either = x.either(y);
+    match (op, count) {
+        (And | UMin, _) => Width { unsigned: x.unsigned.min(y.unsigned), signed: either.signed },
+        (Or | Xor | UMax | SMin | SMax, _) => either,
+        (Add, _) => Width { unsigned: either.unsigned + 1, signed: either.signed + 1 },
+        (Sub, _) => Width::signed(either.signed + 1),
+        (Mul, _) => Width { unsigned: x.unsigned + y.unsigned, signed: x.signed + y.signed },
+        (Shl, Some(count)) => Width { unsigned: x.unsigned + count, signed: x.signed + count },
+        (LShr, _) => Width::unsigned(x.unsigned.saturating_sub(count.unwrap_or(0))),
+        (AShr, _) if x.unsigned < bits => Width::unsigned(x.unsigned.saturating_sub(count.unwrap_or(0))),
+        (AShr, _) => Width::signed(x.signed.saturating_sub(count.unwrap_or(0)).max(1)),
+        _ => Width::FULL,
+    }
+}
