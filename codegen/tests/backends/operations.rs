@@ -137,7 +137,7 @@ impl Case<'_> {
         self.is_same(found, expected)
             || match self.op {
                 Op::Convert(conversion) => !eval::is_in_range(conversion, self.from, self.to, operands[0]),
-                Op::Unary(Rsqrt) => exact.is_normal() && found.abs_diff(expected) <= 1,
+                Op::Unary(Rsqrt) => exact.is_normal() && root_error(self.to, operands[0], found) <= 2.0,
                 Op::Unary(RsqrtEstimate | RecipEstimate) => {
                     let is_tiny = is_subnormal(operands[0]) || is_subnormal(expected.wrapping_sub(1));
                     is_tiny || (number / exact - 1.0).abs() <= 2f64.powi(-10)
@@ -175,6 +175,14 @@ impl Case<'_> {
             }
         }
     }
+}
+
+/// How many ulps `found` is from `1 / sqrt(x)`, judged by the residual `1 - x * found^2` in twice the precision.
+fn root_error(kind: Scalar, x: u64, found: u64) -> f64 {
+    let [x, root, below] = [x, found, found.wrapping_sub(1)].map(|bits| kind.float_value(bits));
+    let product = x * root;
+    let residual = product.mul_add(-root, 1.0) - x.mul_add(root, -product) * root;
+    (residual / 2.0 * root / (root - below)).abs()
 }
 
 fn check(op: Op, from: Scalar, forms: &[Form]) {
