@@ -1,8 +1,8 @@
 // Float functions that trade accuracy or range for speed: native_, half_, and the replacements that
 // -cl-fast-relaxed-math and -cl-unsafe-math-optimizations choose.
 //
-// The native_ functions are the relaxed ones, good to about six digits as on a GPU, since programs count on that.
-// Subnormal arguments and results may be taken as zero.
+// The transcendental native_ functions are the relaxed ones, good to about six digits. The reciprocals are the CPU's
+// estimates. Subnormal arguments and results may be taken as zero.
 
 // Rounding n down lets one factor cover the range: its exponent field is all zeros or all ones at the two ends.
 real native_exp2(real x) {
@@ -44,16 +44,12 @@ real __relaxed_pown(real x, int n) {
 
 real __relaxed_rootn(real x, int n) { return FLIP(native_exp2(native_log2(ABS(x)) / n), SIGN_OF_ODD_POWER(x, n)); }
 
-// sin(pi (n + r)), where `rounded` is n + ROUNDER.
-HELPER real quick_sinpi(real r, real rounded) {
-    real square = r * r;
-    return FLIP(QUICK_SINPI(square) * r, SIGN_IF_ODD(rounded));
-}
-
 // The absolute error grows with x, but stays below the distance between x and its neighbours.
 real native_sin(real x) {
     real rounded = MAD(x, INVERSE_PI, ROUNDER);
-    return quick_sinpi(MAD(x, INVERSE_PI, ROUNDER - rounded), rounded);
+    real r = MAD(x, INVERSE_PI, ROUNDER - rounded);
+    real square = r * r;
+    return FLIP(QUICK_SINPI(square) * r, SIGN_IF_ODD(rounded));
 }
 
 real native_cos(real x) {
@@ -92,13 +88,13 @@ real __relaxed_acos(real x) {
     return x < 0 ? PI - angle : angle;
 }
 
-real native_recip(real x) { return 1 / x; }
-real native_divide(real x, real y) { return x / y; }
-real native_rsqrt(real x) { return __ir_rsqrt(x); }
+real native_recip(real x) { return __ir_recip_estimate(x); }
+real native_divide(real x, real y) { return x * __ir_recip_estimate(y); }
+real native_rsqrt(real x) { return __ir_rsqrt_estimate(x); }
 
-// The half_ functions keep every edge case, and the relative error of their trigonometry needs the full reduction.
-real half_recip(real x) { return __ir_recip_estimate(x); }
-real half_rsqrt(real x) { return __ir_rsqrt_estimate(x); }
+// The half_ functions keep every edge case. So the quotient by a huge number must not be zero, and trigonometry needs
+// the full reduction for its relative error.
+real half_divide(real x, real y) { return x / y; }
 real half_powr(real x, real y) { return native_exp2(y * log2(x)); }
 
 #define ALIAS_1(name, target) \
@@ -128,7 +124,8 @@ ALIAS_1(half_sin, sin)
 ALIAS_1(half_cos, cos)
 ALIAS_1(half_tan, tan)
 ALIAS_1(half_sqrt, sqrt)
-ALIAS_2(half_divide, native_divide)
+ALIAS_1(half_recip, native_recip)
+ALIAS_1(half_rsqrt, native_rsqrt)
 
 LIFT_V(real, native_exp, real)
 LIFT_V(real, native_exp2, real)
@@ -141,12 +138,11 @@ LIFT_V(real, native_cos, real)
 LIFT_V(real, native_tan, real)
 LIFT_V(real, native_recip, real)
 LIFT_V(real, native_rsqrt, real)
-LIFT_V(real, half_recip, real)
-LIFT_V(real, half_rsqrt, real)
 LIFT_V(real, __relaxed_atan, real)
 LIFT_V(real, __relaxed_acos, real)
 LIFT_VV(real, native_powr, real, real)
 LIFT_VV(real, native_divide, real, real)
+LIFT_VV(real, half_divide, real, real)
 LIFT_VV(real, half_powr, real, real)
 LIFT_VV(real, __relaxed_pow, real, real)
 LIFT_VV(real, __relaxed_atan2, real, real)
