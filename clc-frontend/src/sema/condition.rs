@@ -189,6 +189,10 @@ impl Sema<'_> {
             (Ty::Void, _) | (_, Ty::Void) => return Ok(Ty::Void),
             (Ty::Pointer(_) | Ty::Event, _) if self.is_null_constant(otherwise) => return Ok(then.ty),
             (_, Ty::Pointer(_) | Ty::Event) if self.is_null_constant(then) => return Ok(otherwise.ty),
+            (pointer @ Ty::Pointer(_), other) | (other, pointer @ Ty::Pointer(_)) if other.integer().is_some() => {
+                self.diagnostics.warning(location, format!("'?:' mixes a pointer and an integer {}", spell(self)));
+                return Ok(pointer);
+            }
             _ => {}
         }
         let Some((first, second)) = self.pointees(then.ty, otherwise.ty) else {

@@ -123,6 +123,11 @@ impl Sema<'_> {
             (_, Ty::Void, _) => return Ok(Operand::void(location)),
             _ if from == to && to.is_aggregate() => return Ok(operand),
             _ if from == to => value,
+            (_, Ty::Record(id), _) if self.types.records[id].is_union_of(from) => {
+                let union = self.temporary(to, location);
+                self.write(Operand { ty: from, ..union }, operand);
+                return self.read(union);
+            }
             (Ty::Number(from), Ty::Number(to), _) if !from.is_vector() => self.convert_scalar(value, from, to),
             (_, Ty::Pointer(_) | Ty::Event, _) if self.is_null_constant(operand) => self.code.constant(to.ir(), 0),
             (Ty::INT | Ty::UINT, Ty::Sampler, _) => value,

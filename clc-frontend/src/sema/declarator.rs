@@ -10,6 +10,8 @@ use crate::ast::{
     self, AddressSpace, Declarator, Derivation, Expr, ExprKind, Location, Name, Specifiers, TypeName, TypeSpecifier,
 };
 
+const NO_FUNCTION_TYPES: &str = "OpenCL C has no pointers to functions, and no other use for function types";
+
 /// A type, with what a declaration can say about it beyond its identity.
 #[derive(Clone, Copy)]
 pub struct Declared {
@@ -60,6 +62,7 @@ impl Sema<'_> {
             TypeSpecifier::Name(name) => match self.look_up(name.symbol) {
                 Some(Binding::Type(declared)) => declared,
                 Some(Binding::Poisoned) => return Err(Reported),
+                Some(Binding::FunctionType) => return self.error(name.location, NO_FUNCTION_TYPES),
                 _ => return self.error(name.location, format!("unknown type name '{}'", self.text(name.symbol))),
             },
             TypeSpecifier::Record(record) => self.record_type(record)?.into(),
@@ -146,9 +149,7 @@ impl Sema<'_> {
                 let length = length.map(|length| self.array_length(length)).transpose()?;
                 Ok(Declared { ty: self.array_type(inner.ty, length, location)?, ..inner })
             }
-            Derivation::Function { location, .. } => {
-                self.error(location, "OpenCL C has no pointers to functions, and no other use for function types")
-            }
+            Derivation::Function { location, .. } => self.error(location, NO_FUNCTION_TYPES),
         })
     }
 

@@ -87,7 +87,7 @@ impl Sema<'_> {
             Some(Binding::Global(global)) => return Ok(self.global_operand(global, location)),
             Some(Binding::Enumerator(element, bits)) => return Ok(self.integer(Ty::scalar(element), bits, location)),
             Some(Binding::Poisoned) => return Err(Reported),
-            Some(Binding::Type(_)) => "expected an expression, not the type",
+            Some(Binding::Type(_) | Binding::FunctionType) => "expected an expression, not the type",
             Some(Binding::Functions(_) | Binding::Intrinsic(_)) => "OpenCL C has no pointers to functions, such as",
             None if matches!(self.text(symbol), "__func__" | "__FUNCTION__" | "__PRETTY_FUNCTION__") => {
                 let name = self.body.name.map_or("", |name| self.text(name));

@@ -36,9 +36,9 @@ struct Candidate<'a> {
 pub struct OverloadSet<'a> {
     name: &'a str,
     candidates: Vec<Candidate<'a>>,
-    /// A function that is not overloadable is alone in its set, and takes its arguments as in C.
+    /// False if the set has just one function, which is not overloadable.
     is_overloaded: bool,
-    /// The library's functions of this name, which the program's overloads join.
+    /// The library's functions of this name, which the program's join, as in clang.
     library: Option<SetId>,
 }
 
@@ -125,7 +125,7 @@ impl<'a> Sema<'a> {
             Some(&Binding::Functions(set)) => set,
             Some(_) => return self.conflict(name.location, "a variable is already named", name.symbol, Location::NONE),
             None => {
-                let library = is_overloadable.then(|| self.library_set(text)).flatten();
+                let library = self.library_set(text);
                 self.overload_sets.push(OverloadSet {
                     name: text,
                     candidates: Vec::new(),
@@ -177,8 +177,8 @@ impl<'a> Sema<'a> {
         };
         let (id, index) = match set.candidates.iter().position(is_exact) {
             Some(index) => (id, index),
-            None if set.is_overloaded => self.best_candidate(id, arguments, location)?,
-            None => (id, 0),
+            None if !set.is_overloaded && set.library.is_none() => (id, 0),
+            None => self.best_candidate(id, arguments, location)?,
         };
         let Candidate { symbol, function, ref signature } = self.overload_sets[id].candidates[index];
         let function = match function {
@@ -208,6 +208,9 @@ impl<'a> Sema<'a> {
         let rival = best.and_then(|best| viable.iter().find(|&other| !std::ptr::eq(other, best) && !best.beats(other)));
         if let (Some(best), None) = (best, rival) {
             return Ok((best.set, best.index));
+        }
+        if !self.overload_sets[id].is_overloaded {
+            return Ok((id, 0));
         }
         let name = self.overload_sets[id].name;
         let call = format!("{name}({})", self.types.spell_list(arguments.iter().map(|argument| argument.ty)));

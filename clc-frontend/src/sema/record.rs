@@ -37,6 +37,13 @@ pub struct Record<'a> {
     pub has_bool_member: bool,
 }
 
+impl Record<'_> {
+    /// Whether GNU C casts a `member` to this type.
+    pub fn is_union_of(&self, member: Ty) -> bool {
+        self.is_union && self.fields.iter().any(|field| field.object.ty == member)
+    }
+}
+
 impl fmt::Display for Record<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let keyword = if self.is_union { "union" } else { "struct" };

@@ -16,6 +16,8 @@ pub enum Binding {
     /// Its declaration had an error.
     Poisoned,
     Type(Declared),
+    /// A typedef that OpenCL C has no use for.
+    FunctionType,
     Enumerator(Element, u64),
     /// `known` is the constant that a `const` variable holds.
     Private {

@@ -95,7 +95,10 @@ impl Sema<'_> {
         if initializer.is_some() && (is_typedef || is_function) {
             return self.error(name.location, "only a variable can have an initializer");
         }
-        if is_function && !is_typedef {
+        if is_function && is_typedef {
+            return self.declare(name, Binding::FunctionType);
+        }
+        if is_function {
             return self.function_declaration(name, base, specifiers, declarator).map(drop);
         }
         if specifiers.is_inline || specifiers.is_kernel {
