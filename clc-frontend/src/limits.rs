@@ -11,6 +11,9 @@ pub const INCLUDE_DEPTH: usize = 200;
 /// `#include` directives obeyed.
 pub const INCLUDES: usize = 50_000;
 
+/// `#line` directives, in the source or in the text after preprocessing.
+pub const LINE_DIRECTIVES: usize = 1_000_000;
+
 /// The source and its headers, each counted as often as it is read.
 pub const SOURCE_BYTES: usize = 32 << 20;
 

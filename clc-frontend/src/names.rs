@@ -6,7 +6,7 @@ use bumpalo::Bump;
 use cranelift_entity::{PrimaryMap, entity_impl};
 use rustc_hash::FxHashMap;
 
-/// The spelling of a name or a literal. Symbols are dense, so they can key a `SecondaryMap`.
+/// The spelling of a name. Symbols are dense, so they can key a `SecondaryMap`.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Symbol(u32);
 entity_impl!(Symbol, "symbol");
@@ -15,13 +15,15 @@ pub struct Names<'a> {
     arena: &'a Bump,
     texts: PrimaryMap<Symbol, &'a str>,
     symbols: FxHashMap<&'a [u8], Symbol>,
+    /// Literals are never compared, and a table may have a million different ones, so they are only listed.
+    literals: Vec<&'a str>,
 }
 
 impl<'a> Names<'a> {
     pub fn new(arena: &'a Bump) -> Self {
         const TYPICAL_COUNT: usize = 200;
         let symbols = FxHashMap::with_capacity_and_hasher(TYPICAL_COUNT, Default::default());
-        Self { arena, texts: PrimaryMap::with_capacity(TYPICAL_COUNT), symbols }
+        Self { arena, texts: PrimaryMap::with_capacity(TYPICAL_COUNT), symbols, literals: Vec::new() }
     }
 
     pub fn count(&self) -> usize {
@@ -42,23 +44,34 @@ impl<'a> Names<'a> {
         self.find(text).unwrap_or_else(|| self.intern_source(self.arena.alloc_slice_copy(text.as_bytes())))
     }
 
-    /// Bytes that are not UTF-8 are spelt as octal escapes, which keeps their value in a literal.
     pub fn intern_source(&mut self, bytes: &'a [u8]) -> Symbol {
         match self.symbols.entry(bytes) {
             Entry::Occupied(entry) => *entry.get(),
-            Entry::Vacant(entry) => {
-                let text = str::from_utf8(bytes).unwrap_or_else(|_| self.arena.alloc_str(&escape_invalid(bytes)));
-                *entry.insert(self.texts.push(text))
-            }
+            Entry::Vacant(entry) => *entry.insert(self.texts.push(decode(bytes, self.arena))),
         }
+    }
+
+    /// Returns a number for [`Self::literal`].
+    pub fn add_literal(&mut self, bytes: &'a [u8]) -> usize {
+        self.literals.push(decode(bytes, self.arena));
+        self.literals.len() - 1
+    }
+
+    #[inline]
+    pub fn literal(&self, number: usize) -> &'a str {
+        self.literals[number]
     }
 }
 
-fn escape_invalid(bytes: &[u8]) -> String {
+/// Bytes that are not UTF-8 are spelt as octal escapes, which keeps their value in a literal.
+fn decode<'a>(bytes: &'a [u8], arena: &'a Bump) -> &'a str {
+    if let Ok(text) = str::from_utf8(bytes) {
+        return text;
+    }
     let mut text = String::new();
     for chunk in bytes.utf8_chunks() {
         text.push_str(chunk.valid());
         text.extend(chunk.invalid().iter().map(|byte| format!("\\{byte:03o}")));
     }
-    text
+    arena.alloc_str(&text)
 }

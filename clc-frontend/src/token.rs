@@ -303,7 +303,7 @@ fn spelling_with_equals(operator: Binary) -> &'static str {
 pub struct Token {
     pub kind: Kind,
     pub flags: u8,
-    /// The spelling, unless the kind is punctuation.
+    /// The spelling of a name or keyword. A literal, `Parameter` or `IfVariadic` keeps its number here.
     pub symbol: Symbol,
     pub location: Location,
 }
@@ -333,7 +333,6 @@ impl Token {
         self.flags = self.flags & !Self::SPACED | other.flags & Self::SPACED;
     }
 
-    /// What the symbol holds in a `Parameter` or `IfVariadic`.
     pub fn number(self) -> usize {
         self.symbol.index()
     }
@@ -344,7 +343,21 @@ impl Token {
 
     #[inline]
     pub fn text<'a>(self, names: &Names<'a>) -> &'a str {
-        self.kind.punctuation().unwrap_or_else(|| names.text(self.symbol))
+        match self.kind {
+            Kind::Name => names.text(self.symbol),
+            Kind::Number | Kind::Character | Kind::String => names.literal(self.number()),
+            kind => kind.punctuation().unwrap_or_else(|| names.text(self.symbol)),
+        }
+    }
+
+    /// The token with this spelling, if its kind has any choice of one.
+    #[inline]
+    pub fn spelt<'a>(self, bytes: &'a [u8], names: &mut Names<'a>) -> Self {
+        match self.kind {
+            Kind::Name | Kind::Invalid => Self { symbol: names.intern_source(bytes), ..self },
+            Kind::Number | Kind::Character | Kind::String => self.numbered(self.kind, names.add_literal(bytes)),
+            _ => self,
+        }
     }
 }
 
@@ -374,10 +387,7 @@ impl<'a> Lexer<'a> {
         if self.patterns.span().start != previous_end {
             token.flags = Token::SPACED;
         }
-        if matches!(token.kind, Kind::Name | Kind::Number | Kind::Character | Kind::String | Kind::Invalid) {
-            token.symbol = names.intern_source(self.slice());
-        }
-        token
+        token.spelt(self.slice(), names)
     }
 
     /// The bytes of the last token.

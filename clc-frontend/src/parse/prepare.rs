@@ -171,7 +171,7 @@ impl Preparer<'_, '_> {
             }
             ["unroll", ..] => self.set_unroll(words[0], &words[1..]),
             ["nounroll"] => {
-                let one = Token { kind: Kind::Number, symbol: self.session.names.intern("1"), ..words[0] };
+                let one = Token { kind: Kind::Number, ..words[0] }.spelt(b"1", &mut self.session.names);
                 self.set_unroll(words[0], &[one]);
             }
             ["pack", "(", ref operands @ .., ")"] => self.set_pack(words[0], operands),

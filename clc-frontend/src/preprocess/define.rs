@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Preprocessor;
 use super::predefined::{self, Dynamic, Predefined};
-use crate::names::Symbol;
+use crate::names::{Names, Symbol};
 use crate::session::Stop;
 use crate::source::Location;
 use crate::token::{Kind, Token, parenthesized_length};
@@ -24,8 +24,11 @@ pub struct Macro<'a> {
 }
 
 impl Macro<'_> {
-    fn is_same_as(&self, other: &Self) -> bool {
-        let essence = |token: &Token| (token.kind, token.flags, token.symbol);
+    fn is_same_as(&self, other: &Self, names: &Names) -> bool {
+        let essence = |token: &Token| match token.kind {
+            Kind::Parameter | Kind::IfVariadic => (token.kind, token.flags, token.number(), ""),
+            _ => (token.kind, token.flags, 0, token.text(names)),
+        };
         (self.parameter_count, self.is_variadic) == (other.parameter_count, other.is_variadic)
             && self.body.iter().map(essence).eq(other.body.iter().map(essence))
     }
@@ -106,7 +109,7 @@ impl<'a> Preprocessor<'_, 'a> {
             Ok(new) => {
                 if let Some(Definition::Macro(old)) = self.bindings[name.symbol].definition
                     && old.location != Location::NONE
-                    && !old.is_same_as(&new)
+                    && !old.is_same_as(&new, &self.session.names)
                 {
                     let text = format!("macro '{}' is redefined", self.session.text(name));
                     self.session.diagnostics.warning(name.location, text);

@@ -1,7 +1,7 @@
 //! Directives, and the pragmas that concern the preprocessor.
 
 use super::Preprocessor;
-use crate::session::Stop;
+use crate::session::{Session, Stop};
 use crate::source::Location;
 use crate::token::{Kind, Lexer, Token};
 use crate::{limits, literal};
@@ -11,6 +11,14 @@ pub struct Conditional {
     pub location: Location,
     has_taken_branch: bool,
     has_else: bool,
+}
+
+pub fn count_line_directive(session: &mut Session, count: &mut usize, location: Location) -> Result<(), Stop> {
+    *count += 1;
+    if *count > limits::LINE_DIRECTIVES {
+        return Err(session.exceed(location, "the number of line directives", limits::LINE_DIRECTIVES));
+    }
+    Ok(())
 }
 
 impl<'a> Preprocessor<'_, 'a> {
@@ -180,6 +188,7 @@ impl<'a> Preprocessor<'_, 'a> {
     }
 
     fn renumber(&mut self, directive: Token, line: &[Token]) -> Result<(), Stop> {
+        count_line_directive(self.session, &mut self.line_directives, directive.location)?;
         let number = line.first().and_then(|&number| self.session.text(number).parse().ok());
         let Some(number) = number else {
             self.error(directive.location, "a line directive needs a decimal line number");

@@ -299,14 +299,11 @@ impl<'a> Preprocessor<'_, 'a> {
         let mut lexer = Lexer::new(text.as_bytes(), Location::NONE);
         let kind = lexer.skip();
         let is_valid = !matches!(kind, Kind::Invalid | Kind::UnclosedComment | Kind::End);
-        (is_valid && lexer.slice().len() == text.len()).then(|| match kind.punctuation() {
-            Some(_) => Token::new(kind, location),
-            None => self.spelt(kind, text, location),
-        })
+        (is_valid && lexer.slice().len() == text.len()).then(|| self.spelt(kind, text, location))
     }
 
     fn spelt(&mut self, kind: Kind, text: &str, location: Location) -> Token {
-        Token { symbol: self.session.names.intern(text), ..Token::new(kind, location) }
+        Token::new(kind, location).spelt(self.session.arena.alloc_slice_copy(text.as_bytes()), &mut self.session.names)
     }
 
     /// A location for a token that replaces `name` but is written nowhere.

@@ -74,6 +74,7 @@ struct Preprocessor<'s, 'a> {
     /// Whether `defined` is an operator, as it is in `#if`.
     is_in_condition: bool,
     counter: u32,
+    line_directives: usize,
     tokens_left: usize,
     expanded_tokens_left: usize,
     expanded_bytes_left: usize,
@@ -95,6 +96,7 @@ impl<'s, 'a> Preprocessor<'s, 'a> {
             nesting: 0,
             is_in_condition: false,
             counter: 0,
+            line_directives: 0,
             tokens_left: limits::TOKENS,
             expanded_tokens_left: limits::EXPANDED_TOKENS,
             expanded_bytes_left: limits::EXPANDED_BYTES,

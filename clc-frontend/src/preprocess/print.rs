@@ -5,6 +5,7 @@
 
 use std::io::Write;
 
+use super::directive::count_line_directive;
 use crate::session::{Session, Stop};
 use crate::source::Location;
 use crate::token::{Kind, Token};
@@ -19,6 +20,7 @@ pub fn print(session: &mut Session, tokens: &[Token]) -> Result<Vec<u8>, Stop> {
     const TYPICAL_TOKEN_BYTES: usize = 4;
     let mut text = Vec::with_capacity(tokens.len() * TYPICAL_TOKEN_BYTES);
     let (mut file, mut line, mut line_start) = (None, 0u32, 0);
+    let mut line_directives = 0;
     let mut is_in_pragma = false;
     // Where a token must be written to have touched the previous one in the source.
     let mut adjacent = Location::NONE;
@@ -36,6 +38,7 @@ pub fn print(session: &mut Session, tokens: &[Token]) -> Result<Vec<u8>, Stop> {
             if file == Some(span.file) && gap <= MOST_EMPTY_LINES {
                 text.resize(text.len() + gap as usize, b'\n');
             } else {
+                count_line_directive(session, &mut line_directives, token.location)?;
                 let line_end = if text.len() > line_start { "\n" } else { "" };
                 let _ = write!(text, "{line_end}#line {}", span.line);
                 if file != Some(span.file) {

@@ -72,7 +72,7 @@ fn doubling(first: &str, body: &str, count: usize) -> String {
 /// A name, a source and what its log says.
 type Excess = (&'static str, fn() -> String, &'static str);
 
-const EXCESSIVE: [Excess; 12] = [
+const EXCESSIVE: [Excess; 13] = [
     ("doubling_macro", || doubling("x", "@ @", 40), "exceeds the limit"),
     ("doubling_to_nothing", || doubling("", "@ @", 40), "macro expansion, in tokens, exceeds the limit"),
     ("doubling_name", || doubling("x", "TWICE(@)", 40), "macro expansion, in bytes, exceeds the limit"),
@@ -88,6 +88,7 @@ const EXCESSIVE: [Excess; 12] = [
     ("include_depth", || "#include <endless.h>".into(), "the depth of '#include' exceeds the limit"),
     ("include_count", || "#include <once.h>\n".repeat(100_000), "the number of includes exceeds the limit"),
     ("source_size", || " ".repeat(limits::SOURCE_BYTES + 1), "the size of the source in bytes exceeds the limit"),
+    ("line_directives", || "# 1\n".repeat(limits::LINE_DIRECTIVES + 1), "the number of line directives exceeds"),
     ("errors", || "int 1;\n".repeat(10_000), "too many errors"),
 ];
 
