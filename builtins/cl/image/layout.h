@@ -86,8 +86,9 @@ FOLDED float4 channel_ones(Image image) {
 }
 
 // Compares with the last index, so that the test of a coordinate that is always zero folds away.
-#define CONTAINS(image, at) \
-    (((uint)at.x < image->width) & ((uint)at.y <= image->height - 1) & ((uint)at.z <= image->depth * image->array_size - 1))
+#define CONTAINS(image, at)                                             \
+    (((uint)at.x < image->width) & ((uint)at.y <= image->height - 1) & \
+     ((uint)at.z <= image->depth * image->array_size - 1))
 
 FOLDED global uchar *pixel_address(Image image, int3 at, int pixel_bytes) {
     global uchar *slice = (global uchar *)image->data + (uint)at.z * image->slice_pitch;
