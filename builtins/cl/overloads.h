@@ -44,7 +44,8 @@
 
 // BODY(T, S, N, ...) for the widths of element S.
 #define SCALAR_WIDTH(S, BODY, ...) BODY(S, S, , ##__VA_ARGS__)
-#define EACH_VECTOR_WIDTH(S, BODY, ...) \
+#define EACH_VECTOR_WIDTH(...) VECTOR_WIDTHS_OF_EXPANDED(__VA_ARGS__)
+#define VECTOR_WIDTHS_OF_EXPANDED(S, BODY, ...) \
     BODY(S##2, S, 2, ##__VA_ARGS__)     \
     BODY(S##3, S, 3, ##__VA_ARGS__)     \
     BODY(S##4, S, 4, ##__VA_ARGS__)     \
