@@ -1,4 +1,4 @@
 // The math functions for double.
 
 #define REAL_BITS 64
-#include "functions.h"
+#include "math/functions.h"

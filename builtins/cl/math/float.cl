@@ -1,6 +1,6 @@
 // The math functions for float.
 
 #define REAL_BITS 32
-#include "functions.h"
+#include "math/functions.h"
 
-#include "quick.h"
+#include "math/quick.h"

@@ -1,19 +1,19 @@
 // Every math function for float or double. Each header may use those before it.
 
-#include "real.h"
+#include "math/real.h"
 
-#include "coefficients.h"
-#include "signatures.h"
+#include "math/coefficients.h"
+#include "math/signatures.h"
 
-#include "basic.h"
-#include "exponent.h"
-#include "remainder.h"
-#include "exponential.h"
-#include "logarithm.h"
-#include "power.h"
-#include "angle.h"
-#include "trigonometric.h"
-#include "inverse_trigonometric.h"
-#include "special.h"
+#include "math/basic.h"
+#include "math/exponent.h"
+#include "math/remainder.h"
+#include "math/exponential.h"
+#include "math/logarithm.h"
+#include "math/power.h"
+#include "math/angle.h"
+#include "math/trigonometric.h"
+#include "math/inverse_trigonometric.h"
+#include "math/special.h"
 
 LIFT_ALL

@@ -2,10 +2,10 @@
 // exact functions stay exact, and the others are good to a small fraction of a half's ulp.
 
 #define REAL_BITS 16
-#include "real.h"
+#include "math/real.h"
 
-#include "basic.h"
-#include "signatures.h"
+#include "math/basic.h"
+#include "math/signatures.h"
 
 #define UNARY(name)    \
     float name(float); \
