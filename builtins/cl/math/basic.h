@@ -7,8 +7,6 @@
 // The operations return their second operand for a tie, and these functions their first.
 #define EXTREMUM(T, S, N, name, operation) \
     T name(T x, T y) { return operation(y, x); }
-#define EXTREMUM_WITH_SCALAR(T, S, N, name) \
-    T name(T x, S y) { return name(x, (T)y); }
 
 EACH_WIDTH(real, ONE_OPERAND, fabs, __ir_fabs)
 EACH_WIDTH(real, ONE_OPERAND, floor, __ir_floor)
@@ -20,8 +18,8 @@ EACH_WIDTH(real, THREE_OPERANDS, fma, __ir_fma)
 EACH_WIDTH(real, THREE_OPERANDS, mad, __ir_mul_add)
 EACH_WIDTH(real, EXTREMUM, fmin, __ir_min)
 EACH_WIDTH(real, EXTREMUM, fmax, __ir_max)
-EACH_VECTOR_WIDTH(real, EXTREMUM_WITH_SCALAR, fmin)
-EACH_VECTOR_WIDTH(real, EXTREMUM_WITH_SCALAR, fmax)
+LIFT_VS(real, fmin, real, real)
+LIFT_VS(real, fmax, real, real)
 
 real copysign(real x, real y) { return TO_REAL((TO_WORD(x) & ~SIGN_MASK) | SIGN_OF(y)); }
 
