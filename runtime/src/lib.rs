@@ -23,6 +23,7 @@ extern crate weftcl_clc_frontend as clc_frontend;
 extern crate weftcl_codegen as codegen;
 extern crate weftcl_ir as ir;
 
+mod binary;
 mod command;
 mod device;
 mod error;
