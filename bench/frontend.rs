@@ -24,18 +24,16 @@ impl Shape {
     }
 }
 
-/// The yardstick's kernels, with their file-scope names made unique by macros.
+/// The yardstick's files that declare nothing but a kernel.
 fn kernels() -> String {
+    const KERNEL: &str = "__kernel void ";
     let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels")).expect("the kernels exist");
     let mut paths: Vec<_> = folder.map(|entry| entry.expect("the folder is readable").path()).collect();
     paths.sort();
     let texts = paths.iter().map(|path| std::fs::read_to_string(path).expect("the kernel is text"));
-    let self_contained =
-        texts.filter(|text| text.lines().all(|line| line.starts_with([' ', '}', '#', '/', '_']) || line.is_empty()));
-    self_contained
-        .filter(|text| !text.contains("\n__constant"))
-        .collect::<String>()
-        .replace("__kernel void ", "__kernel void copy@_")
+    let is_other_item =
+        |line: &str| !line.is_empty() && !line.starts_with([' ', '}', '#', '/']) && !line.starts_with(KERNEL);
+    texts.filter(|text| !text.lines().any(is_other_item)).collect::<String>().replace(KERNEL, "__kernel void copy@_")
 }
 
 fn shapes() -> Vec<Shape> {
