@@ -2,7 +2,7 @@
 
 use bumpalo::collections::Vec as List;
 
-use super::Builder;
+use super::{Builder, prepare};
 use crate::ast::{
     Attribute, Declaration, Declarator, Derivation, Element, Enum, Enumerator, Expr, InitDeclarator, Initializer,
     Location, Member, Name, Parameter, Qualifiers, Record, Specifiers, Storage, Symbol, TypeSpecifier,
@@ -121,7 +121,7 @@ fn qualify(qualifiers: &mut Qualifiers, keyword: Kind) -> bool {
 
 impl<'a> Builder<'_, 'a> {
     fn report_clash(&mut self, at: u32) {
-        let text = format!("'{}' cannot be combined with what comes before it", self.session.text(self.token(at)));
+        let text = format!("'{}' cannot be combined with what comes before it", self.text(at));
         self.error(self.location(at), text);
     }
 
@@ -214,7 +214,8 @@ impl<'a> Builder<'_, 'a> {
     }
 
     pub(super) fn align_as(&mut self, at: u32, arguments: &'a [&'a Expr<'a>]) -> Specifier<'a> {
-        let name = Name { symbol: self.session.names.intern("aligned"), location: self.location(at) };
+        let symbol = self.context.names.find(prepare::ALIGNED).expect("preparing has interned it");
+        let name = Name { symbol, location: self.location(at) };
         if arguments.len() != 1 {
             self.error(name.location, "'_Alignas' takes one type or value");
         }

@@ -33,26 +33,28 @@ impl<'a> Builder<'_, 'a> {
     }
 
     pub(super) fn number(&mut self, at: u32) -> &'a Expr<'a> {
-        let unsuffixed = if self.session.options.single_precision_constant { Element::Float } else { Element::Double };
-        let kind = literal::number(self.session.text(self.token(at)), unsuffixed).map(|number| match number {
+        let unsuffixed = if self.context.options.single_precision_constant { Element::Float } else { Element::Double };
+        let kind = literal::number(self.text(at), unsuffixed).map(|number| match number {
             Number::Integer(integer) => ExprKind::Integer(integer.value, integer.element()),
             Number::Float(value, element) => ExprKind::Float(value, element),
         });
-        if matches!(kind, Ok(ExprKind::Float(f64::INFINITY, _))) && !self.is_quiet {
-            self.session.diagnostics.warning(self.tokens[at as usize].location, "constant is too large for its type");
+        if matches!(kind, Ok(ExprKind::Float(f64::INFINITY, _)))
+            && let Some(diagnostics) = &mut self.diagnostics
+        {
+            diagnostics.warning(self.tokens[at as usize].location, "constant is too large for its type");
         }
         self.literal(at, kind)
     }
 
     pub(super) fn character(&mut self, at: u32) -> &'a Expr<'a> {
-        let value = literal::character(self.session.text(self.token(at)));
+        let value = literal::character(self.text(at));
         self.literal(at, value.map(|value| ExprKind::Integer(i64::from(value) as u64, Element::Int)))
     }
 
     pub(super) fn string(&mut self, start: u32, end: u32) -> &'a [u8] {
         let mut bytes = Vec::new();
         for &token in self.tokens[start as usize..end as usize].iter().filter(|token| token.kind == Kind::String) {
-            if let Err(text) = literal::string(self.session.text(token), &mut bytes) {
+            if let Err(text) = literal::string(token.text(self.context.names), &mut bytes) {
                 self.error(token.location, text);
             }
         }
@@ -95,8 +97,8 @@ impl<'a> Builder<'_, 'a> {
 
     /// Gives `right` to the waiting operators of at least `level`, innermost first.
     pub(super) fn apply_operators(&mut self, base: usize, mut right: &'a Expr<'a>, level: u8) -> &'a Expr<'a> {
-        while self.operators.len() > base
-            && let Some(Waiting { left, middle, operator: token, .. }) = self.operators.pop_if(|it| it.level >= level)
+        while self.operators[base..].last().is_some_and(|last| last.level >= level)
+            && let Some(Waiting { left, middle, operator: token, .. }) = self.operators.pop()
         {
             let may_contract = !token.has(Token::UNCONTRACTED);
             let assign = |operator| ExprKind::Assign { operator, may_contract, target: left, value: right };

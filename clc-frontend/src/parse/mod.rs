@@ -22,44 +22,100 @@ use bumpalo::collections::Vec as List;
 use lalrpop_util::ParseError;
 
 use self::expressions::Waiting;
+pub use self::prepare::{Prepared, prepare};
 use self::scopes::Scopes;
-use crate::ast::{Attribute, Block, Item, Location, Loop, Name, Stmt, StmtKind, Unit, Unroll};
-use crate::session::{Session, Stop};
+use crate::Options;
+use crate::ast::{Attribute, Block, Item, Location, Loop, Name, Stmt, StmtKind, Unroll};
+use crate::diagnostics::Diagnostics;
+use crate::names::Names;
+use crate::session::Stop;
+use crate::source::Sources;
 use crate::token::{Kind, Token};
 
 /// How many tokens may be parsed again, in all, to find further syntax errors.
 const RECOVERY_TOKENS: usize = 2_000_000;
 
-pub fn parse<'a>(session: &mut Session<'a>, tokens: Vec<Token>) -> Result<Unit<'a>, Stop> {
-    let (mut tokens, type_names) = prepare::prepare(session, tokens)?;
-    nesting::check(session, &tokens)?;
-    let scopes = Scopes::new(type_names);
-    let (mut start, mut repeated, mut removed_end) = (0, 0, 0);
-    loop {
-        let mut builder = Builder::new(session, &tokens, &scopes, start, repeated > 0);
-        let terminals = Terminals { tokens: &tokens, scopes: &scopes, next: start, has_paused: false };
-        let (position, expected) = match grammar::UnitParser::new().parse(&mut builder, terminals) {
-            Ok(()) if builder.session.diagnostics.has_errors() => return Err(Stop),
-            Ok(()) => return Ok(Unit { items: builder.arena.alloc_slice_copy(&builder.items) }),
-            Err(ParseError::UnrecognizedToken { token: (position, ..), expected }) => (position as usize, expected),
-            Err(ParseError::UnrecognizedEof { expected, .. }) => (tokens.len(), expected),
-            Err(_) => (tokens.len(), Vec::new()),
-        };
-        start = builder.items_end;
+/// Hands out the tree one item at a time, so that each is checked while it is in the cache, and its memory used again.
+pub struct Parser<'p> {
+    context: Context<'p>,
+    tokens: Vec<Token>,
+    scopes: Scopes,
+    /// The token after the last whole item.
+    start: usize,
+    /// Once the source is known to be faulty, it is parsed only to find more faults.
+    has_failed: bool,
+    /// How many tokens recovery has sent back to be parsed again, and where its last removal ended.
+    repeated: usize,
+    removed_end: usize,
+}
+
+#[derive(Clone, Copy)]
+pub struct Context<'c> {
+    pub names: &'c Names<'c>,
+    pub sources: &'c Sources<'c>,
+    pub options: &'c Options,
+}
+
+/// How the grammar returns: it would otherwise go on to the end of the tokens.
+pub struct ItemIsWhole;
+
+impl<'p> Parser<'p> {
+    pub fn new(context: Context<'p>, prepared: Prepared, diagnostics: &Diagnostics) -> Self {
+        let (tokens, scopes) = (prepared.tokens, Scopes::new(prepared.type_names));
+        Self { context, tokens, scopes, start: 0, has_failed: diagnostics.has_errors(), repeated: 0, removed_end: 0 }
+    }
+
+    /// The next item. After a syntax error there is none, but the rest of the source is searched for more.
+    pub fn next_item<'a>(&mut self, arena: &'a Bump, diagnostics: &mut Diagnostics) -> Option<Item<'a>> {
+        while !diagnostics.is_full() {
+            let (tokens, scopes) = (&self.tokens[..], &self.scopes);
+            let mut builder = Builder {
+                arena,
+                context: self.context,
+                diagnostics: (self.repeated == 0).then_some(&mut *diagnostics),
+                tokens,
+                scopes,
+                has_failed: self.has_failed,
+                item: None,
+                statements: List::new_in(arena),
+                operators: List::new_in(arena),
+            };
+            let terminals = Terminals { tokens, scopes, next: self.start, has_paused: false };
+            let outcome = grammar::UnitParser::new().parse(&mut builder, terminals);
+            let item = builder.item;
+            self.has_failed = builder.has_failed;
+            drop(builder);
+            let (position, expected) = match outcome {
+                Err(ParseError::UnrecognizedToken { token, expected }) => (token.0 as usize, expected),
+                Err(ParseError::UnrecognizedEof { expected, .. }) => (self.tokens.len(), expected),
+                _ => {
+                    let (item, end) = item?;
+                    self.start = end as usize;
+                    if self.has_failed {
+                        continue;
+                    }
+                    return Some(item);
+                }
+            };
+            self.recover(position, &expected, diagnostics).ok()?;
+        }
+        None
+    }
+
+    fn recover(&mut self, position: usize, expected: &[String], diagnostics: &mut Diagnostics) -> Result<(), Stop> {
+        self.has_failed = true;
         // A removal can break the statement around it, such as a `do`; that is not the program's fault.
-        if position >= removed_end {
-            recover::report(session, &tokens, &scopes, position, &expected);
+        if position >= self.removed_end {
+            let (location, text) = recover::describe(self.context, &self.tokens, &self.scopes, position, expected);
+            diagnostics.error(location, text);
         }
-        repeated += position - start + 1;
-        if session.diagnostics.is_full() || repeated > RECOVERY_TOKENS {
+        self.repeated += position - self.start + 1;
+        let end = self.start + recover::remove_statement(&mut self.tokens[self.start..], position - self.start)?;
+        if self.repeated > RECOVERY_TOKENS || end <= std::mem::replace(&mut self.removed_end, end) {
             return Err(Stop);
         }
-        let end = start + recover::remove_statement(&mut tokens[start..], position - start)?;
-        if end <= removed_end {
-            return Err(Stop);
-        }
-        removed_end = end;
-        scopes.close_all();
+        self.scopes.close_all();
+        Ok(())
     }
 }
 
@@ -104,29 +160,22 @@ impl Iterator for Terminals<'_> {
 /// The grammar's actions. Each `at` is an index into the tokens.
 pub struct Builder<'b, 'a> {
     arena: &'a Bump,
-    session: &'b mut Session<'a>,
+    context: Context<'b>,
+    /// `None` once there has been a syntax error: what is parsed again must not be reported again.
+    diagnostics: Option<&'b mut Diagnostics>,
     tokens: &'b [Token],
     scopes: &'b Scopes,
-    /// Set once there has been a syntax error: what is parsed again must not be reported again.
-    is_quiet: bool,
-    items: Vec<Item<'a>>,
-    /// The token after the last whole item.
-    items_end: usize,
+    has_failed: bool,
+    /// The result, and the token after it.
+    item: Option<(Item<'a>, u32)>,
     /// The statements so far of every open block.
-    statements: Vec<Stmt<'a>>,
-    operators: Vec<Waiting<'a>>,
+    statements: List<'a, Stmt<'a>>,
+    operators: List<'a, Waiting<'a>>,
 }
 
 impl<'b, 'a> Builder<'b, 'a> {
-    fn new(
-        session: &'b mut Session<'a>,
-        tokens: &'b [Token],
-        scopes: &'b Scopes,
-        start: usize,
-        is_quiet: bool,
-    ) -> Self {
-        let (items, statements, operators) = Default::default();
-        Self { arena: session.arena, session, tokens, scopes, is_quiet, items, items_end: start, statements, operators }
+    fn text(&self, at: u32) -> &'b str {
+        self.token(at).text(self.context.names)
     }
 
     fn token(&self, at: u32) -> Token {
@@ -143,8 +192,9 @@ impl<'b, 'a> Builder<'b, 'a> {
     }
 
     fn error(&mut self, location: Location, text: impl Into<String>) {
-        if !self.is_quiet {
-            self.session.diagnostics.error(location, text);
+        self.has_failed = true;
+        if let Some(diagnostics) = &mut self.diagnostics {
+            diagnostics.error(location, text);
         }
     }
 
@@ -165,9 +215,9 @@ impl<'b, 'a> Builder<'b, 'a> {
         }
     }
 
-    fn finish_item(&mut self, item: Item<'a>, end: u32) {
-        self.items.push(item);
-        self.items_end = end as usize;
+    fn finish_item(&mut self, item: Item<'a>, end: u32) -> Result<(), ParseError<u32, Kind, ItemIsWhole>> {
+        self.item = Some((item, end));
+        Err(ParseError::User { error: ItemIsWhole })
     }
 
     fn stmt(&self, at: u32, kind: StmtKind<'a>) -> Stmt<'a> {
@@ -207,7 +257,7 @@ impl<'b, 'a> Builder<'b, 'a> {
     fn unroll_hint(&self, groups: &[&'a [Attribute<'a>]]) -> Option<Unroll<'a>> {
         let mut attributes = groups.iter().copied().flatten();
         let hint =
-            attributes.rfind(|attribute| self.session.names.text(attribute.name.symbol) == prepare::UNROLL_HINT)?;
+            attributes.rfind(|attribute| self.context.names.text(attribute.name.symbol) == prepare::UNROLL_HINT)?;
         Some(hint.arguments.first().map_or(Unroll::Full, |count| Unroll::By(count)))
     }
 }

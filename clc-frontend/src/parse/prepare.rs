@@ -4,15 +4,23 @@
 use cranelift_entity::EntityRef;
 use ir::ImageAccess;
 
+use super::nesting;
 use crate::ast::{AddressSpace, BuiltinType, Storage};
 use crate::session::{Session, Stop};
 use crate::token::{Basic, Kind, Pack, Qualifier, Token, parenthesized_length};
 use crate::{EXTENSIONS, Standard};
 
 pub const UNROLL_HINT: &str = "opencl_unroll_hint";
+pub const ALIGNED: &str = "aligned";
 
-/// Returns the terminals, and for each symbol whether it names a built-in type.
-pub fn prepare(session: &mut Session, tokens: Vec<Token>) -> Result<(Vec<Token>, Vec<bool>), Stop> {
+pub struct Prepared {
+    pub(super) tokens: Vec<Token>,
+    /// For each symbol, whether it names a built-in type.
+    pub(super) type_names: Vec<bool>,
+}
+
+pub fn prepare(session: &mut Session, tokens: Vec<Token>) -> Result<Prepared, Stop> {
+    session.names.intern(ALIGNED);
     let mut preparer = Preparer {
         meanings: vec![Kind::End; session.names.count()],
         session,
@@ -28,7 +36,8 @@ pub fn prepare(session: &mut Session, tokens: Vec<Token>) -> Result<(Vec<Token>,
     preparer.convert(&tokens)?;
     let mut type_names: Vec<_> = preparer.meanings.iter().map(|&kind| kind == Kind::TypeName).collect();
     type_names.resize(preparer.session.names.count(), false);
-    Ok((preparer.output, type_names))
+    nesting::check(preparer.session, &preparer.output)?;
+    Ok(Prepared { tokens: preparer.output, type_names })
 }
 
 struct Preparer<'s, 'a> {

@@ -1,15 +1,23 @@
 //! Wording a syntax error, and removing the statement that holds it so that parsing can find the next one.
 
+use super::Context;
 use super::scopes::Scopes;
-use crate::session::{Session, Stop};
+use crate::session::Stop;
+use crate::source::Location;
 use crate::token::{Kind, Token};
 
-/// Reports that the token at `position`, or the end, is none of the `expected` terminals.
-pub fn report(session: &mut Session, tokens: &[Token], scopes: &Scopes, position: usize, expected: &[String]) {
+/// Says that the token at `position`, or the end, is none of the `expected` terminals.
+pub fn describe(
+    context: Context,
+    tokens: &[Token],
+    scopes: &Scopes,
+    position: usize,
+    expected: &[String],
+) -> (Location, String) {
+    let text = |token: Token| token.text(context.names);
     let expects = |terminal: &str| expected.iter().any(|quoted| quoted.trim_matches('"') == terminal);
     let previous = tokens[..position].iter().rfind(|token| token.kind != Kind::Skipped).copied();
     let found = tokens.get(position).copied();
-    let Some(culprit) = found.or(previous) else { return };
     let is_unknown = |token: &Token| token.kind == Kind::Name && !scopes.meaning(token.symbol).is_type;
     let starts_declarator = |token: &Token| matches!(token.kind, Kind::Name | Kind::Star | Kind::Qualifier(_));
 
@@ -23,8 +31,7 @@ pub fn report(session: &mut Session, tokens: &[Token], scopes: &Scopes, position
         .or(previous.filter(|_| starts_statement && found.is_some_and(|found| found.kind == Kind::Name)))
         .filter(is_unknown);
     if let Some(name) = unknown_type {
-        session.diagnostics.error(name.location, format!("unknown type name '{}'", session.text(name)));
-        return;
+        return (name.location, format!("unknown type name '{}'", text(name)));
     }
 
     let closer = [";", ")", "]", ":", "}"].into_iter().find(|closer| expects(closer));
@@ -37,18 +44,17 @@ pub fn report(session: &mut Session, tokens: &[Token], scopes: &Scopes, position
         Some(closer) => format!("'{closer}'"),
         None => expected.first().map_or_else(|| "the end".to_owned(), |terminal| terminal.replace('"', "'")),
     };
-    let place =
-        found.map_or_else(|| "at the end of the source".to_owned(), |it| format!("before '{}'", session.text(it)));
+    let place = found.map_or_else(|| "at the end of the source".to_owned(), |it| format!("before '{}'", text(it)));
     // A missing semicolon belongs after the previous token, which is often on an earlier line.
     let location = match previous.filter(|_| wanted == "';'") {
         Some(last) if last.location.is_in_file() => {
-            let length = session.text(last).len().min(session.sources.split_line(last.location).1.len());
+            let length = text(last).len().min(context.sources.split_line(last.location).1.len());
             last.location.advanced(length)
         }
         Some(last) => last.location,
-        None => culprit.location,
+        None => found.or(previous).map_or(Location::NONE, |token| token.location),
     };
-    session.diagnostics.error(location, format!("expected {wanted} {place}"));
+    (location, format!("expected {wanted} {place}"))
 }
 
 /// Replaces the statement or declaration around `position` with an empty one. `tokens` starts at file scope.
