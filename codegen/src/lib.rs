@@ -9,6 +9,7 @@ mod executable;
 mod kernel;
 mod launch;
 mod legalise;
+pub mod optimise;
 mod target;
 mod usage;
 
