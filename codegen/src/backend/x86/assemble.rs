@@ -90,11 +90,10 @@ pub fn assemble(machine: &Machine, encoded: &Encoded) -> Vec<u8> {
 fn destinations(machine: &Machine, encoded: &Encoded) -> Vec<usize> {
     let mut destinations: Vec<usize> = (0..machine.blocks.len()).collect();
     // Loop headers stay, so that no chain of empty blocks is a cycle.
-    let stays = |index: usize| machine.blocks[index].predecessors.iter().any(|&from| from >= index);
     for (index, block) in machine.blocks.iter().enumerate().skip(1).rev() {
         if let [next] = block.successors[..]
             && encoded.blocks[index].is_empty()
-            && !stays(index)
+            && block.loop_end.is_none()
         {
             destinations[index] = destinations[next];
         }
@@ -114,7 +113,7 @@ fn arrange(machine: &Machine, encoded: &Encoded) -> Vec<Piece> {
     for &index in order.iter().rev() {
         if blocks[index].is_edge {
             is_aside[index] = successors(index).all(|target| target > index && Some(target) != next_block);
-        } else {
+        } else if !blocks[index].is_cold {
             next_block = Some(index);
         }
     }
@@ -125,7 +124,7 @@ fn arrange(machine: &Machine, encoded: &Encoded) -> Vec<Piece> {
         let header = order[position];
         let Some(end) = blocks[header].loop_end.filter(|_| !blocks[header].is_cold) else { continue };
         let is_inside = |index: &usize| (header..end).contains(index) && blocks[*index].depth >= blocks[header].depth;
-        if blocks[header + 1..end].iter().any(|block| block.loop_end.is_some()) {
+        if blocks[header + 1..end].iter().any(|block| block.loop_end.is_some() && !block.is_cold) {
             continue;
         }
         // An innermost loop that tests at its top takes one branch a round, not two, with the test at its bottom.

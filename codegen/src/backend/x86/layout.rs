@@ -1,6 +1,6 @@
 //! Orders the blocks and splits the edges that copies may be needed on.
 //!
-//! The order is reverse postorder, changed to keep each loop together and to put cold blocks last.
+//! The order is reverse postorder, changed to keep each loop together.
 
 use cranelift_entity::SecondaryMap;
 use weftcl_ir::flow::{Flow, Loop, Loops};
@@ -23,7 +23,6 @@ pub fn lay_out(function: &Function) -> (Vec<Block>, Vec<Origin>) {
     let is_cold = find_cold(function, &flow);
     let mut order = Vec::with_capacity(flow.order.len());
     append_nested(&loops, None, &flow.order, &mut order);
-    order.sort_by_key(|&block| is_cold[block]);
 
     let (mut blocks, mut origins) = (Vec::<Block>::new(), Vec::new());
     let mut positions = SecondaryMap::<ir::Block, usize>::new();
@@ -40,11 +39,6 @@ pub fn lay_out(function: &Function) -> (Vec<Block>, Vec<Origin>) {
             let is_cold = is_cold[block] || is_cold[edge.block];
             blocks.push(Block { depth, is_cold, is_edge: true, ..Block::default() });
             origins.push(Origin::Edge(block, index));
-        }
-        for header in loops.around(block).map(|around| loops.all[around].header) {
-            if is_cold[header] == is_cold[block] {
-                blocks[positions[header]].loop_end = Some(blocks.len());
-            }
         }
     }
 
@@ -65,7 +59,25 @@ pub fn lay_out(function: &Function) -> (Vec<Block>, Vec<Origin>) {
             }
         }
     }
+    find_loop_ends(&mut blocks);
     (blocks, origins)
+}
+
+/// Gives each target of a backward jump a range that reaches the last such jump, and that holds whole any loop that
+/// begins inside it.
+fn find_loop_ends(blocks: &mut [Block]) {
+    // The outermost loops so far, the earliest last.
+    let mut found: Vec<(usize, usize)> = Vec::new();
+    for (header, block) in blocks.iter_mut().enumerate().rev() {
+        let Some(mut end) = block.predecessors.iter().map(|from| from + 1).max().filter(|&end| end > header) else {
+            continue;
+        };
+        while let Some((_, inner_end)) = found.pop_if(|(inner, _)| *inner < end) {
+            end = end.max(inner_end);
+        }
+        block.loop_end = Some(end);
+        found.push((header, end));
+    }
 }
 
 /// A block is cold if it says so, or if only cold blocks lead into it.

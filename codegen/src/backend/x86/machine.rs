@@ -9,7 +9,7 @@ use std::ops::Range;
 use iced_x86::{Code, OpKind};
 use smallvec::SmallVec;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Class {
     General,
     Vector,
@@ -88,8 +88,14 @@ pub enum Role {
     FixedDef(u8),
 }
 
+impl Role {
+    pub const fn is_source(self) -> bool {
+        !matches!(self, Self::Def | Self::EarlyDef | Self::Scratch | Self::FixedDef(_))
+    }
+}
+
 /// Where a value is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
     /// By its number within its class.
     Register(u8),
@@ -103,6 +109,8 @@ pub enum Place {
 pub struct Operand {
     pub reg: Reg,
     pub role: Role,
+    /// Set by allocation: nothing after this instruction needs the value.
+    pub is_last: bool,
     /// Set by allocation.
     pub place: Place,
 }
@@ -214,6 +222,17 @@ pub enum Kind {
 /// The bytes at the bottom of the frame that hold a call's target and then its arguments. The result replaces the target.
 pub const CALL_AREA: u32 = 64;
 
+/// How the sources that follow an instruction's result may change places.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Symmetry {
+    None,
+    Commutative,
+    /// There is a form for the addend in each of the three places.
+    Fma([Code; 3]),
+    /// The immediate is a truth table.
+    Ternary,
+}
+
 /// Operands are listed in Intel's order.
 #[derive(Clone, Debug)]
 pub struct Inst {
@@ -224,11 +243,20 @@ pub struct Inst {
     /// Lanes outside the mask become zero.
     pub is_zeroing: bool,
     pub is_locked: bool,
+    pub symmetry: Symmetry,
 }
 
 impl Inst {
     pub fn of(kind: Kind) -> Self {
-        Self { kind, operands: SmallVec::new(), memory: None, immediate: None, is_zeroing: false, is_locked: false }
+        Self {
+            kind,
+            operands: SmallVec::new(),
+            memory: None,
+            immediate: None,
+            is_zeroing: false,
+            is_locked: false,
+            symmetry: Symmetry::None,
+        }
     }
 
     pub fn new(code: Code) -> Self {
@@ -236,7 +264,7 @@ impl Inst {
     }
 
     pub fn with(mut self, role: Role, reg: Reg) -> Self {
-        self.operands.push(Operand { reg, role, place: Place::Register(0) });
+        self.operands.push(Operand { reg, role, is_last: false, place: Place::Register(0) });
         self
     }
 
@@ -312,6 +340,42 @@ impl Inst {
         self
     }
 
+    pub fn symmetric(mut self, symmetry: Symmetry) -> Self {
+        self.symmetry = symmetry;
+        self
+    }
+
+    /// The operands that [`Self::swap_sources`] may be given.
+    pub fn symmetric_sources(&self) -> Range<usize> {
+        let sources = if self.symmetry == Symmetry::Commutative { 2 } else { 3 };
+        // Under a mask, the overwritten source also supplies the lanes outside it.
+        let is_merging = self.operands[1].role == Role::Tied && !self.is_zeroing && self.operand(Role::Mask).is_some();
+        1 + usize::from(is_merging)..1 + sources - usize::from(self.memory.is_some())
+    }
+
+    /// Exchanges the values of two operands, and keeps the result the same.
+    pub fn swap_sources(&mut self, first: usize, second: usize) {
+        let roles = [first, second].map(|position| self.operands[position].role);
+        self.operands.swap(first, second);
+        [self.operands[first].role, self.operands[second].role] = roles;
+        let swapped = |position| {
+            [(first, second), (second, first)].iter().find(|pair| pair.0 == position).map_or(position, |pair| pair.1)
+        };
+        match (self.symmetry, &mut self.kind, &mut self.immediate) {
+            (Symmetry::Fma(forms), Kind::Plain(code), _) => {
+                let addend = forms.iter().position(|form| form == code).unwrap_or(0);
+                *code = forms[swapped(1 + addend) - 1];
+            }
+            (Symmetry::Ternary, _, Some((_, table))) => {
+                // The first source gives the highest bit of a row's number.
+                let old_row =
+                    |row: i32| (1..=3).map(|source| (row >> (3 - source) & 1) << (3 - swapped(source))).sum::<i32>();
+                *table = (0..8).map(|row| (*table >> old_row(row) & 1) << row).sum();
+            }
+            _ => {}
+        }
+    }
+
     pub fn operand(&self, role: Role) -> Option<&Operand> {
         self.operands.iter().find(|operand| operand.role == role)
     }
@@ -328,7 +392,7 @@ pub struct Block {
     pub predecessors: SmallVec<[usize; 2]>,
     /// How many loops it is in.
     pub depth: u32,
-    /// For a loop's header, the block after the last of the loop's blocks that are as warm as the header.
+    /// If a later block or itself jumps to it, the block after its loop. Loops nest, even those with several entries.
     pub loop_end: Option<usize>,
     pub is_cold: bool,
     /// It only splits an edge.
@@ -363,7 +427,7 @@ pub struct Move {
 
 #[derive(Default)]
 pub struct Machine {
-    /// A block comes after its dominators. Loops are contiguous, but for cold blocks, which are last.
+    /// A block comes after its dominators. Loops are contiguous.
     pub blocks: Vec<Block>,
     pub insts: Vec<Inst>,
     pub regs: Vec<RegData>,
@@ -379,6 +443,12 @@ impl Machine {
     pub fn add_reg(&mut self, view: View) -> Reg {
         self.regs.push(RegData { view, constant: None });
         Reg { number: self.regs.len() as u32 - 1, view }
+    }
+
+    /// The instructions of the loop that a block heads.
+    pub fn loop_positions(&self, header: usize) -> Range<usize> {
+        let last = self.blocks[header].loop_end.map_or(header, |end| end - 1);
+        self.blocks[header].insts.start..self.blocks[last].insts.end
     }
 
     /// Makes room in the frame, and gives its offset.

@@ -27,7 +27,7 @@ pub fn supports(function: &Function, op: Op, ty: Type, args: &[Value], backend: 
 pub fn emit(function: &Function, backend: Backend) -> Result<Vec<u8>, CompileError> {
     let isa = Isa::of(backend);
     let mut machine = select::select(function, isa)?;
-    allocate::allocate(&mut machine, isa)?;
+    allocate::allocate(&mut machine, isa);
     let encoded = encode::encode(&machine, isa)?;
     Ok(assemble::assemble(&machine, &encoded))
 }

@@ -5,7 +5,7 @@ use iced_x86::OpKind;
 use weftcl_ir::{BinaryOp, Op, Type, UnaryOp, Value};
 
 use super::super::machine::general::{RAX, RDX};
-use super::super::machine::{Address, Condition, Inst, Reg, Role, View};
+use super::super::machine::{Address, Condition, Inst, Reg, Role, Symmetry, View};
 use super::Selector;
 
 /// An instruction for 32 bits and for 64.
@@ -132,7 +132,10 @@ impl Selector<'_> {
     fn two_address(&mut self, result: Reg, forms: &Forms, [x, y]: [Value; 2]) -> Inst {
         match self.immediate(y) {
             Some(number) => forms.with_immediate(result, number).update(result, self.reg(x)),
-            None => sized(forms.plain, result).update(result, self.reg(x)).source(self.source(y)),
+            None => {
+                let symmetry = if forms.plain == SUB.plain { Symmetry::None } else { Symmetry::Commutative };
+                sized(forms.plain, result).update(result, self.reg(x)).source(self.source(y)).symmetric(symmetry)
+            }
         }
     }
 

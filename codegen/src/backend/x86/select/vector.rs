@@ -4,7 +4,7 @@ use iced_x86::Code::*;
 use smallvec::SmallVec;
 use weftcl_ir::{BinaryOp, Conversion, Op, Scalar, Type, UnaryOp, Value};
 
-use super::super::machine::{Inst, Reg, Source};
+use super::super::machine::{Inst, Reg, Source, Symmetry};
 use super::super::opcodes::{self, Family};
 use super::Selector;
 
@@ -114,7 +114,8 @@ impl Selector<'_> {
             }
             _ => {}
         }
-        Some(self.member(binary_family(op)?, ty).def(result).read(self.reg(x)).source(self.source(y)))
+        let inst = self.member(binary_family(op)?, ty).def(result).read(self.reg(x)).source(self.source(y));
+        Some(if op.is_commutative() { inst.symmetric(Symmetry::Commutative) } else { inst })
     }
 
     /// One instruction for a bitwise operation and others that feed it.
@@ -169,7 +170,7 @@ impl Selector<'_> {
         let sources = self.three_address_order(leaves, None).map(|index| leaves[index]);
         let table = self.truth_table(root, &sources);
         let inst = self.member(&opcodes::TERNARY, self.ty(root));
-        self.three_sources(inst, result, sources).byte(table)
+        self.three_sources(inst, result, sources).byte(table).symmetric(Symmetry::Ternary)
     }
 
     fn truth_table(&self, value: Value, sources: &[Value; 3]) -> u8 {
@@ -210,8 +211,10 @@ impl Selector<'_> {
             self.args(value).map(|arg| self.strip(arg, UnaryOp::FNeg));
         let order = self.three_address_order([x, y, z], overwritten);
         let addend = order.iter().position(|&index| index == 2).unwrap_or(0);
-        let family = &opcodes::FMA[usize::from(negates_x != negates_y)][usize::from(negates_z)][addend];
-        self.three_sources(self.member(family, self.ty(value)), result, order.map(|index| [x, y, z][index]))
+        let families = &opcodes::FMA[usize::from(negates_x != negates_y)][usize::from(negates_z)];
+        let forms = families.each_ref().map(|family| self.isa.member(family, self.ty(value)));
+        let inst = Inst::new(forms[addend]).symmetric(Symmetry::Fma(forms));
+        self.three_sources(inst, result, order.map(|index| [x, y, z][index]))
     }
 
     fn vector_shift(&mut self, result: Reg, op: BinaryOp, [x, count]: [Value; 2]) -> Option<Inst> {
