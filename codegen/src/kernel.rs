@@ -6,6 +6,7 @@ use weftcl_ir::abi::MAX_GROUP_SIZE;
 use weftcl_ir::{Func, Function, KernelInfo};
 
 use crate::executable::Program;
+use crate::launch::Families;
 use crate::usage::Usage;
 
 /// Private memory outlives a barrier for a whole group, so large work-items make for small groups.
@@ -16,11 +17,12 @@ pub struct Kernel {
     pub(crate) program: Arc<Program>,
     pub(crate) func: Func,
     pub(crate) usage: Usage,
+    pub(crate) families: Families,
 }
 
 impl Kernel {
     pub(crate) fn new(program: Arc<Program>, func: Func, usage: Usage) -> Self {
-        Self { program, func, usage }
+        Self { program, func, usage, families: Families::default() }
     }
 
     pub(crate) fn function(&self) -> &Function {

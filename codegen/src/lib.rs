@@ -4,6 +4,7 @@
 //! may run; machine code is made when they first do.
 
 pub mod backend;
+mod dump;
 mod environment;
 mod executable;
 mod kernel;
@@ -12,6 +13,7 @@ mod legalise;
 pub mod optimise;
 mod target;
 mod usage;
+mod vectorise;
 
 pub use environment::on_compiler_stack;
 pub use executable::{BuildError, Executable, MAX_LOCAL_BYTES, MAX_PRIVATE_BYTES, MAX_VARIABLE_BYTES, Tiering};

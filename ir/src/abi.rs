@@ -17,6 +17,11 @@ pub struct NdRange {
 }
 
 impl NdRange {
+    /// Whether every group has the size `local`.
+    pub fn is_uniform(&self) -> bool {
+        self.global.iter().zip(self.local).all(|(global, local)| global.is_multiple_of(local))
+    }
+
     pub fn group_counts(&self) -> [u64; 3] {
         std::array::from_fn(|dimension| self.global[dimension].div_ceil(self.local[dimension]))
     }

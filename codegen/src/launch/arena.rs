@@ -7,10 +7,7 @@ use std::cell::Cell;
 use memmap2::{MmapOptions, MmapRaw};
 
 use super::LaunchError;
-use crate::MAX_LOCAL_BYTES;
 
-/// Local memory, with room for the padding between its parts.
-pub(crate) const LOCAL_REGION_BYTES: u64 = 2 * MAX_LOCAL_BYTES;
 /// Kernels that read a little before a local array, and drop the value, run on GPUs; let them run here.
 const LEADING_BYTES: u64 = 64 << 10;
 const MIN_BYTES: u64 = 4 << 20;

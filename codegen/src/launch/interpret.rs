@@ -5,9 +5,10 @@ use std::ops::Range;
 use weftcl_ir::abi::Printer;
 use weftcl_ir::{ArgumentKind, Interpreter, Lanes, Space};
 
-use super::arena::{Arena, LOCAL_REGION_BYTES};
+use super::arena::Arena;
 use super::{Launch, LaunchError, word};
 use crate::Backend;
+use crate::vectorise::LOCAL_REGION_BYTES;
 
 struct Silent;
 

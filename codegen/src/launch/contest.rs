@@ -1,0 +1,116 @@
+//! Picks among a hot kernel's gangs by timing them on its real work.
+//!
+//! All variants give the same results, so a challenger simply takes every other slice of the launch. Neighbouring
+//! slices tend to hold equal work, and the median of their ratios ignores the odd interruption.
+
+use std::sync::{Arc, Mutex};
+use std::time::Duration;
+
+use super::lock;
+use crate::dump::{self, Topic};
+use crate::vectorise::{Gang, Variant};
+
+/// A challenger is compiled once the kernel has run this many times as long as the last compilation took.
+const PATIENCE: u32 = 3;
+/// The same in a kernel's first launch, which may be its only one.
+const FIRST_LAUNCH_PATIENCE: u32 = 40;
+const MIN_ROUNDS: usize = 7;
+const MAX_ROUNDS: usize = 41;
+
+pub(super) struct Contest(Mutex<State>);
+
+struct State {
+    champion: Arc<Variant>,
+    challenger: Challenger,
+    /// Last first.
+    untried: Vec<Gang>,
+    compile_time: Duration,
+    credit: Duration,
+}
+
+enum Challenger {
+    None,
+    Compiling,
+    /// With its time over the champion's in each round so far.
+    Running(Arc<Variant>, Vec<f32>),
+}
+
+/// What a thread is to do next.
+pub(super) enum Turn {
+    /// The contest is over.
+    Final(Arc<Variant>),
+    /// Run it, and report the time to [`Contest::credit`].
+    Run(Arc<Variant>),
+    /// Compile it for [`Contest::enter`].
+    Compile(Gang),
+    /// Run both on equal slices, and report to [`Contest::score`].
+    Duel { champion: Arc<Variant>, challenger: Arc<Variant>, challenger_first: bool },
+}
+
+impl Contest {
+    pub fn new(champion: Arc<Variant>, mut untried: Vec<Gang>, compile_time: Duration) -> Self {
+        untried.reverse();
+        Self(Mutex::new(State {
+            champion,
+            challenger: Challenger::None,
+            untried,
+            compile_time,
+            credit: Duration::ZERO,
+        }))
+    }
+
+    pub fn champion(&self) -> Arc<Variant> {
+        lock(&self.0).champion.clone()
+    }
+
+    pub fn turn(&self, is_first_launch: bool) -> Turn {
+        let state = &mut *lock(&self.0);
+        let champion = state.champion.clone();
+        let patience = if is_first_launch { FIRST_LAUNCH_PATIENCE } else { PATIENCE };
+        match &state.challenger {
+            Challenger::Running(challenger, ratios) => {
+                Turn::Duel { champion, challenger: challenger.clone(), challenger_first: ratios.len() % 2 == 0 }
+            }
+            Challenger::None if state.untried.is_empty() => Turn::Final(champion),
+            Challenger::None
+                if state.credit >= state.compile_time * patience
+                    && let Some(gang) = state.untried.pop() =>
+            {
+                state.challenger = Challenger::Compiling;
+                Turn::Compile(gang)
+            }
+            _ => Turn::Run(champion),
+        }
+    }
+
+    pub fn credit(&self, time: Duration) {
+        lock(&self.0).credit += time;
+    }
+
+    pub fn enter(&self, challenger: Arc<Variant>, compile_time: Duration) {
+        let mut state = lock(&self.0);
+        state.challenger = Challenger::Running(challenger, Vec::new());
+        (state.compile_time, state.credit) = (compile_time, Duration::ZERO);
+    }
+
+    pub fn score(&self, name: &str, contender: &Arc<Variant>, champion_time: Duration, contender_time: Duration) {
+        let state = &mut *lock(&self.0);
+        state.credit += champion_time + contender_time;
+        let Challenger::Running(challenger, ratios) = &mut state.challenger else { return };
+        if !Arc::ptr_eq(challenger, contender) {
+            return;
+        }
+        ratios.push(contender_time.as_secs_f32() / champion_time.as_secs_f32().max(1e-9));
+        ratios.sort_by(f32::total_cmp);
+        let [low, median, high] = [1, 2, 3].map(|quarter| ratios[ratios.len() * quarter / 4]);
+        let is_clear = ratios.len() >= MIN_ROUNDS && (low > 1.05 || high < 0.9);
+        if is_clear || ratios.len() >= MAX_ROUNDS {
+            let (new, old) = (challenger.gang, state.champion.gang);
+            dump::show(Topic::Variants, || format!("{name}: {new} takes {median:.2} of the time of {old}"));
+            if median < 0.97 {
+                state.champion = challenger.clone();
+            }
+            state.challenger = Challenger::None;
+        }
+    }
+}

@@ -1,0 +1,280 @@
+//! Makes optimised scalar functions ready to vectorise.
+//!
+//! Afterwards a function knows nothing of work-items, slots or globals. All that it needs from outside comes
+//! through extra parameters, its [`Input`]s, whose lanes and parts the caller describes.
+
+mod loops;
+mod offsets;
+mod private;
+mod roots;
+
+use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
+use rustc_hash::FxHashMap;
+use weftcl_ir::abi::Printer;
+use weftcl_ir::flow::Flow;
+use weftcl_ir::{
+    BinaryOp, Builder, Conversion, Func, Function, Global, Op, Predicate, Query, Scalar, Space, Type, Value,
+};
+
+use self::private::Frame;
+use self::roots::Roots;
+use super::layout;
+use super::tree::Tree;
+use crate::optimise::{Stage, tidy};
+
+/// Something that a function needs from its caller besides its arguments.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Input {
+    Arena,
+    /// The start of the vector's private memory.
+    Private,
+    /// The `I32` number of the lane in its vector.
+    Lane,
+    Printer,
+    /// Never `LocalSize`, which is derived from the others.
+    Query(Query, u8, Scalar),
+}
+
+impl Input {
+    fn ty(self) -> Type {
+        match self {
+            Self::Arena | Self::Private | Self::Printer => Type::ADDRESS,
+            Self::Lane => Type::I32,
+            Self::Query(_, _, scalar) => Type::new(scalar, 1),
+        }
+    }
+}
+
+/// Where a global variable lies.
+#[derive(Clone, Copy)]
+pub(crate) enum Location {
+    Address(u64),
+    /// At this offset in the arena.
+    Local(u64),
+}
+
+/// What is known of a kernel's parameter.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum ParamKind {
+    #[default]
+    Other,
+    /// It points into an allocation of at most `SMALL_ALLOCATION` bytes.
+    Small,
+    /// As `Small`, and its word holds an offset in the arena.
+    Local,
+    /// As `Small`, and so is the pointer that is loaded through it.
+    SmallImage,
+}
+
+/// The output of the optimiser, and what it leaves to be resolved.
+pub(crate) struct ScalarKernel {
+    /// The kernel is the first.
+    pub functions: PrimaryMap<Func, Function>,
+    pub params: Vec<ParamKind>,
+    pub locations: FxHashMap<Global, Location>,
+}
+
+pub(super) struct Routine {
+    pub function: Function,
+    pub tree: Tree,
+    /// The function's last parameters.
+    pub inputs: Vec<Input>,
+    /// For one vector, callees included.
+    pub private_bytes: u64,
+}
+
+/// A kernel and its callees, with private memory laid out for vectors of `lanes` lanes.
+pub(crate) struct Prepared {
+    routines: SecondaryMap<Func, Option<std::sync::Arc<Routine>>>,
+    pub(super) params: Vec<ParamKind>,
+    /// The most arguments or results of any call, with room for a mask.
+    pub(super) call_values: u64,
+}
+
+impl Prepared {
+    pub fn new(kernel: &ScalarKernel, lanes: u8) -> Self {
+        let mut prepared = Self { routines: SecondaryMap::new(), params: kernel.params.clone(), call_values: 0 };
+        prepared.add(kernel, Func::new(0), lanes);
+        prepared
+    }
+
+    pub(super) fn routine(&self, func: Func) -> &Routine {
+        self.routines[func].as_ref().expect("callees are prepared before their callers")
+    }
+
+    pub(super) fn kernel(&self) -> &Routine {
+        self.routine(Func::new(0))
+    }
+
+    fn add(&mut self, kernel: &ScalarKernel, func: Func, lanes: u8) {
+        let mut function = kernel.functions[func].clone();
+        let mut callee_bytes = 0;
+        for inst in function.insts() {
+            if let Op::Call(callee) = function.op(inst) {
+                if self.routines[callee].is_none() {
+                    self.add(kernel, callee, lanes);
+                }
+                let Routine { function, private_bytes, .. } = self.routine(callee);
+                callee_bytes = callee_bytes.max(*private_bytes);
+                self.call_values = self.call_values.max(1 + function.params.len().max(function.results.len()) as u64);
+            }
+        }
+        let params = if func.index() == 0 { kernel.params.as_slice() } else { &[] };
+        let kinds: FxHashMap<Value, ParamKind> =
+            function.blocks[Function::ENTRY].params.iter().copied().zip(params.iter().copied()).collect();
+
+        let mut binder = Binder { out: Builder::at(&mut function, Function::ENTRY), inputs: Vec::new() };
+        let (base, lane) = (binder.input(Input::Private), binder.input(Input::Lane));
+        let body = &mut *binder.out.function;
+        let flow = Flow::of(body);
+        let roots = Roots::of(body, &flow);
+        let escaping = private::escaping_slots(body, &flow, &roots);
+        offsets::narrow(body, &flow, &roots, &|function, root| is_small(function, &kinds, root));
+        let frame_bytes = private::lay_out(body, &flow, &Frame { base, lane, lanes: lanes.into() }, escaping);
+        binder.bind_globals(&kernel.locations);
+        binder.bind_insts(self, frame_bytes);
+        let inputs = binder.inputs.into_iter().map(|(input, _)| input).collect();
+
+        let mut function = tidy(&function, Stage::Scalar);
+        let tree = loops::canonicalise(&mut function);
+        let routine = Routine { function, tree, inputs, private_bytes: frame_bytes + callee_bytes };
+        self.routines[func] = Some(routine.into());
+    }
+}
+
+fn is_small(function: &Function, kinds: &FxHashMap<Value, ParamKind>, root: Value) -> bool {
+    match function.op(root) {
+        Op::SlotAddress(_) | Op::GlobalAddress(_) => true,
+        Op::Load(_) => {
+            kinds.get(&super::without_displacement(function, function.args(root)[0]).0) == Some(&ParamKind::SmallImage)
+        }
+        _ => kinds.get(&root).is_some_and(|&kind| kind != ParamKind::Other),
+    }
+}
+
+/// Replaces each use of a key by its value.
+fn substitute(function: &mut Function, replacements: &FxHashMap<Value, Value>) {
+    if replacements.is_empty() {
+        return;
+    }
+    let mut table = SecondaryMap::<Value, Option<Value>>::new();
+    replacements.iter().for_each(|(&old, &new)| table[old] = Some(new));
+    let replace = |value: Value| table[value].unwrap_or(value);
+    function.values.values_mut().flat_map(|inst| &mut inst.args).for_each(|arg| *arg = replace(*arg));
+    function.blocks.values_mut().for_each(|block| block.terminator.map_operands(replace));
+}
+
+/// Lowers the operations that reach outside a function to its inputs.
+struct Binder<'f> {
+    out: Builder<'f>,
+    inputs: Vec<(Input, Value)>,
+}
+
+impl Binder<'_> {
+    fn input(&mut self, input: Input) -> Value {
+        if let Some(&(_, param)) = self.inputs.iter().find(|(known, _)| *known == input) {
+            return param;
+        }
+        self.out.function.params.push(input.ty());
+        self.inputs.push_mut((input, self.out.function.add_param(Function::ENTRY, input.ty()))).1
+    }
+
+    fn bind_globals(&mut self, locations: &FxHashMap<Global, Location>) {
+        let body = std::mem::take(&mut self.out.function.blocks[Function::ENTRY].insts);
+        let mut replacements = FxHashMap::default();
+        for value in self.out.function.values.keys() {
+            let Op::GlobalAddress(global) = self.out.function.op(value) else { continue };
+            let address = match locations.get(&global) {
+                Some(&Location::Address(address)) => self.out.constant(Type::ADDRESS, address),
+                Some(&Location::Local(offset)) => {
+                    let arena = self.input(Input::Arena);
+                    self.out.offset(arena, offset as i64)
+                }
+                None => continue,
+            };
+            replacements.insert(value, address);
+        }
+        self.out.function.blocks[Function::ENTRY].insts.extend(body);
+        substitute(self.out.function, &replacements);
+    }
+
+    fn bind_insts(&mut self, prepared: &Prepared, frame_bytes: u64) {
+        let mut replacements = FxHashMap::default();
+        for block in self.out.function.blocks.keys() {
+            self.out.block = block;
+            for inst in std::mem::take(&mut self.out.function.blocks[block].insts) {
+                let args = self.out.function.values[inst].args.clone();
+                let replacement = match self.out.function.op(inst) {
+                    Op::WorkItem(query, dimension) => self.query(query, dimension, self.out.ty(inst).scalar),
+                    Op::SpaceOf => self.space_of(args[0]),
+                    Op::Printf => self.printf(args[0], args[1]),
+                    op => {
+                        if let Op::Call(callee) = op {
+                            self.pass_inputs(inst, &prepared.routine(callee).inputs, frame_bytes);
+                        }
+                        self.out.function.blocks[block].insts.push(inst);
+                        continue;
+                    }
+                };
+                replacements.insert(inst, replacement);
+            }
+        }
+        substitute(self.out.function, &replacements);
+    }
+
+    fn query(&mut self, query: Query, dimension: u8, scalar: Scalar) -> Value {
+        if query != Query::LocalSize {
+            return self.input(Input::Query(query, dimension, scalar));
+        }
+        let [global, group, usual] = [Query::GlobalSize, Query::GroupId, Query::EnqueuedLocalSize]
+            .map(|query| self.input(Input::Query(query, dimension, Scalar::I64)));
+        let before = self.out.binary(BinaryOp::Mul, group, usual);
+        let left = self.out.binary(BinaryOp::Sub, global, before);
+        let size = self.out.binary(BinaryOp::UMin, left, usual);
+        self.out.convert(Conversion::Truncate, scalar, size)
+    }
+
+    fn space_of(&mut self, address: Value) -> Value {
+        let arena = self.input(Input::Arena);
+        let size_address = self.out.offset(arena, layout::ARENA_SIZE as i64);
+        let size = self.out.load(Type::I64, layout::ARENA, size_address);
+        let distance = self.out.binary(BinaryOp::Sub, address, arena);
+        let is_local = self.out.compare_with(Predicate::ULt, distance, layout::LOCAL_REGION_BYTES);
+        let in_arena = self.out.compare(Predicate::ULe, distance, size);
+        let [private, global, local] =
+            [Space::Private, Space::Global, Space::Local].map(|space| self.out.constant(Type::I32, space as u64));
+        let not_local = self.out.select(in_arena, private, global);
+        self.out.select(is_local, local, not_local)
+    }
+
+    fn printf(&mut self, format: Value, arguments: Value) -> Value {
+        let code = self.out.constant(Type::ADDRESS, print as *const () as u64);
+        let printer = self.input(Input::Printer);
+        let result = self.out.push(Op::CallAddress, Type::I64, &[code, printer, format, arguments]);
+        self.out.convert(Conversion::Truncate, Scalar::I32, result)
+    }
+
+    fn pass_inputs(&mut self, call: Value, inputs: &[Input], frame_bytes: u64) {
+        for &input in inputs {
+            let own = self.input(input);
+            let passed = if input == Input::Private { self.out.offset(own, frame_bytes as i64) } else { own };
+            self.out.function.values[call].args.push(passed);
+        }
+    }
+}
+
+/// What compiled code calls for `Op::Printf`.
+///
+/// # Safety
+/// As for [`Printer::print`].
+unsafe extern "C" fn print(
+    printer: Option<&std::sync::Arc<dyn Printer>>,
+    format: *const u8,
+    arguments: *const u64,
+) -> i64 {
+    // SAFETY: the kernel passes what the front end laid out.
+    let print = |printer: &std::sync::Arc<dyn Printer>| unsafe { printer.print(format, arguments) };
+    // A panic cannot unwind through compiled code.
+    let result = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| printer.map(print)));
+    result.ok().flatten().unwrap_or(-1).into()
+}
