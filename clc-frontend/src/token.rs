@@ -9,10 +9,12 @@ use crate::source::Location;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Logos)]
 #[logos(utf8 = false)]
-#[logos(skip br"[ \t\x0b\x0c\x00]+")]
+// The last two blanks are the no-break space of code copied from a web page, and the byte-order mark of a joined file.
+#[logos(skip br"([ \t\x0b\x0c\x00]|\xc2\xa0|\xef\xbb\xbf)+")]
+#[logos(subpattern letter = br"[A-Za-z_$\x80-\xc1\xc3-\xee\xf0-\xff]|\xc2[\x80-\x9f\xa1-\xbf]|\xef[\x80-\xba\xbc-\xbf]")]
 pub enum Kind {
     /// To the grammar, a name that is not a type's.
-    #[regex(br"[A-Za-z_$\x80-\xff][A-Za-z0-9_$\x80-\xff]*")]
+    #[regex(br"(?&letter)((?&letter)|[0-9])*")]
     Name,
     #[regex(br"\.?[0-9]([0-9A-Za-z_.]|[eEpP][+-])*")]
     Number,

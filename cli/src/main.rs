@@ -103,10 +103,9 @@ fn build(device: &Device, file: &Path, options: &[String]) -> Outcome {
     let options = words.join(" ");
     Program::check_options(&options)?;
 
-    // The line directive puts the file's name in the log. A byte-order mark counts as one only at the very start.
+    // The line directive puts the file's name in the log.
     let name = file.to_string_lossy().replace('\\', "\\\\").replace('"', "\\\"").replace(['\n', '\r'], " ");
-    let body = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text);
-    match Program::build(device, [format!("#line 1 \"{name}\"\n").as_bytes(), body].concat(), &options) {
+    match Program::build(device, [format!("#line 1 \"{name}\"\n").as_bytes(), &text].concat(), &options) {
         Ok(program) => {
             eprint!("{}", program.log());
             let signatures = program.kernels().iter().map(|kernel| {

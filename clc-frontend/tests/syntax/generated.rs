@@ -107,6 +107,7 @@ fn encodings() {
         let output = build(&variant, "");
         assert_eq!((output.log.as_str(), &output.preprocessed), ("", &expected), "{}", variant.escape_ascii());
     }
+    assert_builds("int\u{a0}d\u{e9}j\u{e0}(int \u{b5});\n\u{feff}#define SECOND_FILE\n");
     assert_builds(b"_Static_assert(sizeof(\"\xe9\") == 2 && '\xe9' == -23, \"a Latin-1 byte keeps its value\");");
 }
 
