@@ -10,7 +10,7 @@ mod executable;
 mod kernel;
 mod launch;
 mod legalise;
-pub mod optimise;
+mod optimise;
 mod target;
 mod usage;
 mod vectorise;

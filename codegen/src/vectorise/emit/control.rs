@@ -155,8 +155,12 @@ impl Emitter<'_, '_> {
             }
             Step::Repeat => {
                 self.skip_if_empty();
+                // Arms that are still to be written see this iteration's values.
+                let params = &self.source.blocks[edge.block].params;
+                let current: Vec<Parts> = params.iter().map(|&param| self.values[param].clone()).collect();
                 self.bind_params(edge);
                 let args = self.carried(edge.block).into();
+                params.iter().zip(current).for_each(|(&param, parts)| self.values[param] = parts);
                 self.out.jump(Edge { block: self.headers[self.headers.len() - 1], args });
             }
             Step::ToLabel => {
