@@ -131,9 +131,8 @@ pub fn get_argument_info(kernel: &Object<Kernel>, index: cl_uint, info: Info) ->
                 (parameter.is_restrict, CL_KERNEL_ARG_TYPE_RESTRICT),
                 (parameter.is_volatile, CL_KERNEL_ARG_TYPE_VOLATILE),
             ];
-            info.value::<cl_kernel_arg_type_qualifier>(
-                qualifiers.iter().filter(|(has, _)| *has).map(|(_, bit)| bit).sum(),
-            )
+            // The bindings give this type 32 bits, but the C headers give it 64.
+            info.value::<cl_bitfield>(qualifiers.iter().filter(|(has, _)| *has).map(|&(_, bit)| u64::from(bit)).sum())
         }
         _ => info.unknown(),
     }
