@@ -63,11 +63,12 @@ fn rebuild(
     (callback, data): (ObjectCallback, Opaque),
     step: impl Fn(Option<&Binary>) -> runtime::Result<runtime::Program>,
 ) -> Result<()> {
-    let listed = devices.optional()?.into_iter().map(|device| device::position(&program.devices, device));
-    let mut chosen = listed.collect::<Result<Vec<_>>>()?;
-    if chosen.is_empty() {
-        chosen.extend(0..program.devices.len());
-    }
+    let listed = devices.optional()?;
+    listed.iter().try_for_each(|device| device::position(&program.devices, device).map(drop))?;
+    // A build for a device serves its sub-devices too.
+    let is_chosen =
+        |&index: &usize| listed.is_empty() || listed.iter().any(|device| program.devices[index].is_within(device));
+    let chosen: Vec<_> = (0..program.devices.len()).filter(is_chosen).collect();
     check_callback(callback, data)?;
     {
         let mut builds = lock(&program.builds);

@@ -29,6 +29,11 @@ impl Device {
         Object::new(Self { inner, parent: None, partition: Vec::new() })
     }
 
+    /// Whether this is `other` or a part of it.
+    pub fn is_within(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self.parent.as_ref().is_some_and(|parent| parent.is_within(other))
+    }
+
     pub fn type_bit(&self) -> cl_device_type {
         match self.inner.settings().device_type {
             DeviceType::Cpu => CL_DEVICE_TYPE_CPU,
@@ -79,7 +84,16 @@ pub unsafe fn partition(
         CL_DEVICE_PARTITION_EQUALLY => {
             let count = property(1);
             require!(count > 0, CL_INVALID_VALUE, "a sub-device cannot have {count} compute units");
-            require!(count as usize <= units, CL_DEVICE_PARTITION_FAILED, "the device has only {units} compute units");
+            require!(
+                count as usize <= units,
+                CL_INVALID_DEVICE_PARTITION_COUNT,
+                "the device has only {units} compute units"
+            );
+            require!(
+                (count as usize) < units,
+                CL_DEVICE_PARTITION_FAILED,
+                "a part would have all {units} compute units"
+            );
             (vec![count as usize; units / count as usize], vec![CL_DEVICE_PARTITION_EQUALLY, count, 0])
         }
         CL_DEVICE_PARTITION_BY_COUNTS => {

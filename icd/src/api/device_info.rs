@@ -86,7 +86,10 @@ pub fn get(device: &Object<Device>, info: Info) -> Result<Answered> {
 
         CL_DEVICE_HALF_FP_CONFIG => info.value::<cl_device_fp_config>(FLOATS),
         CL_DEVICE_SINGLE_FP_CONFIG => info.value::<cl_device_fp_config>(FLOATS | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT),
-        CL_DEVICE_DOUBLE_FP_CONFIG => info.value::<cl_device_fp_config>(FLOATS),
+        // OpenCL 1.x demands the directed modes, which conversions have.
+        CL_DEVICE_DOUBLE_FP_CONFIG => {
+            info.value::<cl_device_fp_config>(FLOATS | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF)
+        }
         CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES => info.value::<cl_bitfield>(ATOMICS),
         CL_DEVICE_ATOMIC_FENCE_CAPABILITIES => info.value::<cl_bitfield>(ATOMICS | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
         CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT | CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT => {
