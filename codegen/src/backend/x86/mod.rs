@@ -11,6 +11,8 @@ mod layout;
 mod machine;
 mod opcodes;
 mod select;
+#[cfg(test)]
+mod tests;
 
 use weftcl_ir::{Function, Op, Type, Value};
 

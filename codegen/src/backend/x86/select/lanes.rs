@@ -54,6 +54,44 @@ impl Selector<'_> {
         self.member(&opcodes::BROADCAST, ty).def(result).source(lane)
     }
 
+    /// Fills 16 bytes lane by lane, and joins larger vectors from their halves.
+    pub(super) fn build(&mut self, result: Reg, lanes: &[Value]) -> Inst {
+        if result.view != View::Xmm {
+            let (half, join) = if result.view == View::Zmm {
+                (View::Ymm, opcodes::INSERT_HALF)
+            } else {
+                (View::Xmm, opcodes::JOIN_XMMS)
+            };
+            let (lower, upper) = lanes.split_at(lanes.len() / 2);
+            let [lower, upper] = [lower, upper].map(|lanes| {
+                let part = self.temporary(half);
+                self.build(part, lanes).result(self)
+            });
+            return self.inst(join).def(result).read(lower.viewed(result.view)).read(upper).byte(1);
+        }
+        let (last, ty) = (lanes.len() - 1, self.ty(lanes[0]));
+        let is_wide = self.isa.is_wide(ty);
+        let mut start = self.temporary(View::Xmm);
+        if last > 1 {
+            self.build(start, &lanes[..last]).emit(self);
+        } else {
+            match self.late_source(lanes[0]) {
+                Source::Anywhere(float) if ty.scalar.is_float() => start = float,
+                first => {
+                    let opcode = if is_wide { opcodes::FROM_QWORD } else { opcodes::FROM_DWORD };
+                    self.inst(opcode).def(start).source(first).emit(self);
+                }
+            }
+        }
+        let insert = |opcode, this: &Self| this.inst(opcode).def(result).read(start);
+        match (self.late_source(lanes[last]), ty.scalar) {
+            (Source::Anywhere(lane), Scalar::F64) => insert(opcodes::JOIN_QWORDS, self).read(lane),
+            (lane, Scalar::F32) => insert(opcodes::INSERT_F32, self).source(lane).byte((last as u8) << 4),
+            (lane, _) if is_wide => insert(opcodes::INSERT_QWORD, self).source(lane).byte(1),
+            (lane, _) => insert(opcodes::INSERT_DWORD, self).source(lane).byte(last as u8),
+        }
+    }
+
     pub(super) fn extract(&mut self, result: Reg, vector: Value, lane: u8) -> Inst {
         let ty = self.ty(vector);
         if ty.scalar == Scalar::Bool {

@@ -29,6 +29,7 @@ pub fn supports(function: &Function, op: Op, ty: Type, args: &[Value], isa: Isa)
     let is_general = isa.view(ty).class() == Class::General;
     match op {
         Op::Fma => true,
+        Op::Build => isa.view(ty) == isa.full() && ty.scalar != Scalar::Bool,
         Op::Unary(UnaryOp::Rsqrt) | Op::Binary(BinaryOp::FMin | BinaryOp::FMax) => false,
         Op::Unary(_) | Op::Binary(_) if is_general => true,
         Op::Unary(UnaryOp::PopCount) => isa.has_vector_pop_count(),
@@ -251,6 +252,7 @@ impl Selector<'_> {
             Op::Convert(conversion) => self.convert(result, conversion, value)?,
             Op::MaskBits => self.mask_bits(result, self.arg(value, 0)),
             Op::Splat => self.splat(result, ty, self.arg(value, 0)),
+            Op::Build => self.build(result, self.function.args(value)),
             Op::Extract(lane) => self.extract(result, self.arg(value, 0), lane),
             Op::Insert(lane) => self.insert(result, self.args(value), lane),
             Op::Shuffle(list) => self.shuffle(result, self.args(value), self.function.lane_list(list)),

@@ -230,6 +230,23 @@ impl Selector<'_> {
         }
     }
 
+    /// As [`Self::reg`], but makes a load, extended or not, only now. Code that goes lane by lane loads all its lanes
+    /// first, which would take more registers than there are.
+    fn late_reg(&mut self, value: Value) -> Reg {
+        let is_extension = self.op(value) == Op::Convert(Conversion::SignExtend) && self.is_foldable(value);
+        if self.is_movable_load(if is_extension { self.arg(value, 0) } else { value }) {
+            let result = self.temporary(self.isa.view(self.ty(value)));
+            if let Some(inst) = self.compute(result, value) {
+                return inst.result(self);
+            }
+        }
+        self.reg(value)
+    }
+
+    pub(super) fn late_source(&mut self, value: Value) -> Source {
+        if self.is_foldable_load(value) { self.source(value) } else { Source::Anywhere(self.late_reg(value)) }
+    }
+
     /// An operand for an instruction that cannot broadcast a lane of `value`.
     pub(super) fn whole_source(&mut self, value: Value) -> Source {
         if self.is_foldable_load(value) {
@@ -247,6 +264,7 @@ impl Selector<'_> {
             {
                 self.sum(value, displacement)
             }
+            Op::Load(_) if is_sole_user => Address::at(self.late_reg(value), displacement),
             _ => self.based(value, displacement),
         }
     }
@@ -292,8 +310,9 @@ impl Selector<'_> {
         if self.scaled(index).is_none() && self.scaled(base).is_some() {
             (base, index) = (index, base);
         }
-        let (index, scale) = self.scaled(index).unwrap_or((index, 1));
-        Address { index: Some(self.reg(index)), scale, ..self.based(base, displacement) }
+        let (unscaled, scale) = self.scaled(index).unwrap_or((index, 1));
+        let index = if self.facts[index].uses == 1 { self.late_reg(unscaled) } else { self.reg(unscaled) };
+        Address { index: Some(index), scale, ..self.based(base, displacement) }
     }
 
     /// `value` as an index and its scale.
