@@ -1,28 +1,29 @@
 #!/usr/bin/env python3
 """Time each math function on several OpenCL drivers, and check the results.
 
-    math_throughput.py NAME=VENDORS[,VARIABLE=VALUE...] ... [--only exp,log] [--options=-cl-fast-relaxed-math]
+    math_throughput.py [DRIVER...] [--only exp,log] [--options=-cl-fast-relaxed-math]
 
-VENDORS is a folder of .icd files; the variables are set for that driver alone. Each work-item adds up sixteen calls
-on ordinary arguments that are in the cache. Figures are billions of calls a second in the quickest launch. The ratio
-is the first driver's figure over the best of the others. Needs numpy and PyOpenCL.
+Drivers are named as for yardstick.py. Each work-item adds up sixteen calls on ordinary arguments that are in the
+cache. Figures are billions of calls a second in the quickest launch. The ratio is the first driver's figure over the
+best of the others.
 """
 
 import argparse
 import json
 import math
-import os
 import statistics
 import subprocess
 import sys
-import time
 import warnings
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyopencl as cl
+from device import Device
+from drivers import Driver, choose
 
 ITEMS = 1 << 18
 CALLS = 16
@@ -31,6 +32,8 @@ STRIDE = 272
 CHECKED_ITEMS = 1024
 SECONDS_PER_FUNCTION = 0.02
 TYPES = {"float": np.float32, "double": np.float64}
+TOLERANCES = {"float": 1e-5, "double": 1e-11}
+ROUGH_TOLERANCES = {"float": 1e-2}
 
 SOURCE = """
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable
@@ -78,6 +81,10 @@ def storing(name: str, second: str, total: Callable[[Array], Array], x: Range) -
 
 def remainder(x: Array, y: Array) -> Array:
     return x - np.rint(x / y) * y
+
+
+def remainder_less_quotient(x: Array, y: Array, n: Array) -> Array:
+    return remainder(x, y) - np.rint(x / y)
 
 
 WIDE, UNIT, POSITIVE, DIVISOR = (-20.0, 20.0), (-0.999, 0.999), (0.01, 100.0), (0.5, 4.0)
@@ -135,7 +142,7 @@ FUNCTIONS = dict(
         binary("powr", np.power, POSITIVE, (-4, 4)),
         binary("remainder", remainder, WIDE, DIVISOR),
         # Drivers may give as few as three bits of the quotient, so it stays small.
-        ("remquo", Function("(remquo(x, y, &whole) - whole)", lambda x, y, n: remainder(x, y) - np.rint(x / y), (-3, 3))),
+        ("remquo", Function("(remquo(x, y, &whole) - whole)", remainder_less_quotient, (-3, 3))),
         unary("rint", np.rint, WIDE),
         with_int("rootn", lambda x, n: x ** (1 / n), POSITIVE),
         unary("round", lambda x: np.trunc(x + np.copysign(0.5, x)), WIDE),
@@ -153,36 +160,29 @@ FUNCTIONS = dict(
     ]
 )
 # These exist for float alone, and run only when named.
-NATIVE = dict(
-    (f"native_{name}", Function(f"native_{FUNCTIONS[name].expression}", FUNCTIONS[name].reference, FUNCTIONS[name].x))
+NATIVE = {
+    f"native_{name}": replace(FUNCTIONS[name], expression=f"native_{FUNCTIONS[name].expression}")
     for name in ["cos", "exp", "exp10", "exp2", "log", "log10", "log2", "powr", "rsqrt", "sin", "sqrt", "tan"]
-)
+}
 
 
-def rate(queue: Any, function: Function, type_name: str, options: str, tolerance: float) -> float:
+def rate(device: Device, function: Function, type_name: str, options: str, tolerance: float) -> float:
     """Billions of calls a second, or NaN if a sum is wrong."""
-    import pyopencl as cl
-
     generator = np.random.default_rng(1)
     count = ITEMS + CALLS * STRIDE
     x, y = (generator.uniform(*bounds, count).astype(TYPES[type_name]) for bounds in (function.x, function.y))
     n = generator.integers(1, 21, count, dtype=np.int32) * generator.choice(np.array([-1, 1], np.int32), count)
-    sums = np.zeros(ITEMS, x.dtype)
-    flags = cl.mem_flags.READ_WRITE | cl.mem_flags.COPY_HOST_PTR
-    buffers = [cl.Buffer(queue.context, flags, hostbuf=array) for array in (x, y, n, sums)]
+    buffers = [*map(device.put, (x, y, n)), device.zeros(ITEMS, x.dtype)]
     macros = {"T": type_name, "CALLS": CALLS, "STRIDE": STRIDE, "EXPRESSION": function.expression}
     source = "".join(f"#define {name} {value}\n" for name, value in macros.items()) + SOURCE
-    kernel = cl.Kernel(cl.Program(queue.context, source).build(options), "run")
+    kernel = cl.Kernel(cl.Program(device.context, source).build(options), "run")
     kernel.set_args(*buffers)
 
     times: list[float] = []
     while len(times) < 5 or sum(times[1:]) < SECONDS_PER_FUNCTION:
-        start = time.perf_counter()
-        cl.enqueue_nd_range_kernel(queue, kernel, (ITEMS,), None)
-        queue.finish()
-        times.append(time.perf_counter() - start)
+        times.append(device.time(lambda: device.launch(kernel, (ITEMS,))))
 
-    cl.enqueue_copy(queue, sums, buffers[-1])
+    sums = device.get(buffers[-1], x.dtype)
     at = np.arange(CHECKED_ITEMS)[:, None] + np.arange(CALLS) * STRIDE
     terms = function.reference(x[at].astype(np.float64), y[at].astype(np.float64), n[at])
     is_right = np.all(abs(sums[:CHECKED_ITEMS] - terms.sum(axis=1)) <= tolerance * abs(terms).sum(axis=1))
@@ -191,28 +191,19 @@ def rate(queue: Any, function: Function, type_name: str, options: str, tolerance
 
 def measure(names: list[str], options: str) -> Rates:
     """On the driver that the environment selects."""
-    import pyopencl as cl
-
     warnings.simplefilter("ignore")
-    context = cl.Context([cl.get_platforms()[0].get_devices()[0]])
-    queue = cl.CommandQueue(context)
-    rates = {}
-    for name in names:
-        is_rough = name in NATIVE or bool(options)
-        for type_name, tolerance in {"float": 1e-2} .items() if is_rough else {"float": 1e-5, "double": 1e-11}.items():
-            rates[f"{name} {type_name}"] = rate(queue, (FUNCTIONS | NATIVE)[name], type_name, options, tolerance)
-    return rates
+    device = Device(Path(__file__).parent)
+    return {
+        f"{name} {type_name}": rate(device, (FUNCTIONS | NATIVE)[name], type_name, options, tolerance)
+        for name in names
+        for type_name, tolerance in (ROUGH_TOLERANCES if name in NATIVE or options else TOLERANCES).items()
+    }
 
 
-def run_driver(driver: str, names: list[str], options: str) -> Rates:
-    vendors, *settings = driver.split(",")
-    environment = os.environ | {"OCL_ICD_VENDORS": vendors, "PYOPENCL_NO_CACHE": "1", "OPENBLAS_NUM_THREADS": "1"}
-    environment |= dict(setting.split("=", 1) for setting in settings)
-    # Drivers from conda-forge need their own, newer libstdc++ before numpy loads the system's.
-    if (runtime := Path(vendors, "../../../lib/libstdc++.so.6")).exists():
-        environment["LD_PRELOAD"] = str(runtime.resolve())
+def run_driver(driver: Driver, names: list[str], options: str) -> Rates:
     command = [sys.executable, __file__, "--child", "--only", ",".join(names), f"--options={options}"]
-    rates: Rates = json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
+    with driver.environment() as environment:
+        rates: Rates = json.loads(subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout)
     return rates
 
 
@@ -244,7 +235,7 @@ def report(results: dict[str, Rates], names: list[str]) -> None:
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("drivers", nargs="*", metavar="NAME=VENDORS")
+    parser.add_argument("drivers", nargs="*", metavar="NAME[=PATH]")
     parser.add_argument("--only", default=",".join(FUNCTIONS), help="comma-separated function names, native_ ones too")
     parser.add_argument("--options", default="", help="build options; with any, float alone runs, checked loosely")
     parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
@@ -255,9 +246,7 @@ def main() -> int:
     if arguments.child:
         print(json.dumps(measure(names, arguments.options)))
         return 0
-    if not arguments.drivers or not all("=" in driver for driver in arguments.drivers):
-        parser.error("name at least one driver, as NAME=VENDORS")
-    drivers = dict(driver.split("=", 1) for driver in arguments.drivers)
+    drivers = choose(arguments.drivers)
     results = {name: run_driver(driver, names, arguments.options) for name, driver in drivers.items()}
     report(results, names)
     return int(any(map(math.isnan, next(iter(results.values())).values())))

@@ -12,6 +12,7 @@ from remez import Curve, Real, Sample, grid, minimax, rounded
 
 HEADER = Path(__file__).resolve().parent.parent / "cl" / "math" / "coefficients.h"
 TURN_WORDS = 20
+STIRLING_START = 4
 
 
 @dataclass(frozen=True)
@@ -89,10 +90,15 @@ def even_tail(name: str, spelling: str, function: Curve, reach: Real, degree: in
 
 
 def odd_ratio(
-    name: str, spelling: str, function: Curve, places: Sequence[Real], *degrees: int, fixed: Sequence[Real] = ()
+    name: str,
+    spelling: str,
+    function: Curve,
+    places: Sequence[Real],
+    degree: int,
+    denominator_degree: int = 0,
+    fixed: Sequence[Real] = (),
 ) -> Approximation:
     """The polynomial or rational function R in function(r) = r R(r^2)."""
-    degree, denominator_degree = (*degrees, 0)[:2]
     curve = of_root(lambda r: function(r) / r)
     return Approximation(name, f"{spelling} / r of x = r^2", curve, None, places, degree, denominator_degree, fixed)
 
@@ -153,20 +159,21 @@ def approximations(form: Format) -> Iterator[Approximation]:
     yield odd_tail("SIN_TAIL", "sin r", mp.sin, mp.pi / 2 + slack, pick(3, 7))
     yield odd_tail("QUADRANT_SIN_TAIL", "sin r", mp.sin, mp.pi / 4 + slack, pick(2, 5))
     yield even_tail("QUADRANT_COS_TAIL", "cos r", mp.cos, mp.pi / 4 + slack, pick(2, 5))
-    yield odd_ratio("TAN", "tan r", mp.tan, squares_to(mp.pi / 4 + slack), *pick((1, 2), (3, 3)), fixed=[1])
+    yield odd_ratio("TAN", "tan r", mp.tan, squares_to(mp.pi / 4 + slack), pick(1, 3), pick(2, 3), fixed=[1])
     yield odd_ratio("SINPI", "sin(pi r)", mp.sinpi, squares_to(0.5), pick(4, 8))
-    yield odd_ratio("TANPI", "tan(pi r)", lambda r: mp.tan(mp.pi * r), squares_to(0.25), *pick((2, 2), (3, 3)))
+    yield odd_ratio("TANPI", "tan(pi r)", lambda r: mp.tan(mp.pi * r), squares_to(0.25), pick(2, 3), pick(2, 3))
     yield odd_tail("ASIN_TAIL", "asin r", mp.asin, 0.5, pick(4, 11))
     yield odd_tail("ATAN_TAIL", "atan r", mp.atan, 0.41422, pick(3, 9))
 
-    yield odd_ratio("ERF", "erf r", mp.erf, widening_to(erf_limit(form) ** 2), *pick((5, 5), (12, 12)))
+    yield odd_ratio("ERF", "erf r", mp.erf, widening_to(erf_limit(form) ** 2), pick(5, 12), pick(5, 12))
     yield Approximation(
         "ERFC",
         "erfc(x) e^(x^2)",
         lambda x: mp.erfc(x) * mp.exp(x**2),
         None,
         widening_to(erfc_limit(form)),
-        *pick((4, 4), (9, 10)),
+        pick(4, 9),
+        pick(4, 10),
         fixed=[1],
     )
     yield Approximation(
@@ -175,7 +182,8 @@ def approximations(form: Format) -> Iterator[Approximation]:
         lambda x: mp.gamma(1 + x) * mp.exp(x) / (1 + x) ** (x + 0.5),
         None,
         widening_to(gamma_limit(form)),
-        *pick((3, 3), (7, 7)),
+        pick(3, 7),
+        pick(3, 7),
         fixed=[1],
     )
     yield Approximation(
@@ -184,7 +192,8 @@ def approximations(form: Format) -> Iterator[Approximation]:
         lambda x: mp.loggamma(1 + x) / (x * (x - 1)),
         None,
         grid(0, STIRLING_START - 1),
-        *pick((3, 3), (8, 7)),
+        pick(3, 8),
+        pick(3, 7),
     )
     yield Approximation(
         "STIRLING_TAIL",
@@ -209,9 +218,6 @@ def quick_approximations() -> Iterator[Approximation]:
     yield Approximation(
         "QUICK_ACOS", "acos(x) / sqrt(1 - x)", lambda x: mp.acos(x) / mp.sqrt(1 - x), None, grid(0, 1), 4
     )
-
-
-STIRLING_START = 4
 
 
 def stirling_constant() -> Real:
