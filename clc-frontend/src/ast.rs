@@ -14,11 +14,6 @@ pub use crate::names::Symbol;
 pub use crate::source::Location;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Unit<'a> {
-    pub items: &'a [Item<'a>],
-}
-
-#[derive(Clone, Copy, Debug)]
 pub enum Item<'a> {
     Declaration(&'a Declaration<'a>),
     Function(&'a FunctionDefinition<'a>),

@@ -120,10 +120,8 @@ fn translate<'a>(
         Input::Preprocessed(text) => text.to_vec(),
     };
     let prepared = parse::prepare(session, tokens)?;
-    let Session { names, options, sources, diagnostics, arena } = session;
-    let mut parser = parse::Parser::new(parse::Context { names, sources, options }, prepared, diagnostics);
-    let items: Vec<_> = std::iter::from_fn(|| parser.next_item(arena, diagnostics)).collect();
-    let unit = ast::Unit { items: if diagnostics.has_errors() { &[] } else { &items } };
-    let module = sema::lower(&unit, names, options, library, sources, diagnostics);
+    let Session { names, options, sources, diagnostics, .. } = session;
+    let parser = parse::Parser::new(parse::Context { names, sources, options }, prepared, diagnostics);
+    let module = sema::lower(parser, names, options, library, sources, diagnostics);
     Ok(ir::Module { files: sources.file_names(), ..module })
 }

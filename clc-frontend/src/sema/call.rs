@@ -79,6 +79,7 @@ impl Sema<'_> {
         }
         self.code.location = location;
         let call = self.code.push(Op::Call(function), Type::VOID, &values);
+        self.code.mentions.calls.push(call);
         match (returned, result) {
             (Some(place), _) => self.read(place),
             (None, Ty::Void) => Ok(Operand::void(location)),

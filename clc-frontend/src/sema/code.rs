@@ -3,6 +3,7 @@
 use ir::{Access, BinaryOp, Block, Builder, Conversion, Edge, Function, Op, Predicate, Scalar, Type, Value, eval};
 use smallvec::SmallVec;
 
+use super::prune::Mentions;
 use crate::ast::Location;
 use crate::source::Sources;
 
@@ -18,13 +19,22 @@ pub struct Code<'a> {
     pub effects: u32,
     /// Whether a constant is required, so that results on which back ends differ are folded too.
     pub must_fold: bool,
+    pub mentions: Mentions,
 }
 
 impl<'a> Code<'a> {
     /// Starts the body of a declared function.
     pub fn define(sources: &'a Sources<'a>, mut function: Function) -> Self {
         let block = Builder::define(&mut function).block;
-        Self { sources, function, block, location: Location::NONE, effects: 0, must_fold: false }
+        Self {
+            sources,
+            function,
+            block,
+            location: Location::NONE,
+            effects: 0,
+            must_fold: false,
+            mentions: Mentions::default(),
+        }
     }
 
     pub fn scratch(sources: &'a Sources<'a>) -> Self {
@@ -79,9 +89,13 @@ impl<'a> Code<'a> {
         let evaluate = if self.must_fold { eval::lane } else { eval::fold };
         let from = self.ty(args[0]).scalar;
         let lane = |lane: usize| {
-            let operands: SmallVec<[u64; 3]> = args.iter().map(|&arg| self.lane(arg, lane)).collect();
-            evaluate(op, from, ty.scalar, &operands)
+            let operands: [u64; 3] =
+                std::array::from_fn(|index| args.get(index).map_or(0, |&arg| self.lane(arg, lane)));
+            evaluate(op, from, ty.scalar, &operands[..args.len()])
         };
+        if args.iter().all(|&arg| self.as_constant(arg).is_some()) {
+            return lane(0).map(|bits| self.constant(ty, bits));
+        }
         let lanes: LaneIndices = (0..ty.lanes.into()).map(lane).collect::<Option<_>>()?;
         Some(self.function.constant_lanes(ty, lanes))
     }
@@ -219,6 +233,7 @@ impl<'a> Code<'a> {
     }
 
     pub fn global_address(&mut self, global: ir::Global) -> Value {
+        self.mentions.names_globals = true;
         self.function.leaf(Op::GlobalAddress(global), Type::ADDRESS)
     }
 

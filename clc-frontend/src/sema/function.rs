@@ -10,7 +10,7 @@ use super::code::Code;
 use super::declarator::{Declared, name_of};
 use super::operand::Operand;
 use super::overload::Signature;
-use super::prune::clear_unreachable_blocks;
+use super::prune::{Mentions, clear_unreachable_blocks};
 use super::scope::Binding;
 use super::statement::Body;
 use super::types::{Qualified, Qualifiers, Ty};
@@ -27,6 +27,7 @@ pub struct FunctionInfo {
     /// Whether every declaration is `inline` and none `extern`, so that other units cannot count on this definition.
     pub is_only_inline: bool,
     is_weak: bool,
+    pub mentions: Mentions,
 }
 
 #[derive(Clone, Copy)]
@@ -51,6 +52,7 @@ impl Sema<'_> {
             is_kernel: false,
             is_only_inline: true,
             is_weak: false,
+            mentions: Mentions::default(),
         };
         self.functions.push(info);
         self.module.functions.push(function)
@@ -197,12 +199,14 @@ impl Sema<'_> {
         });
         self.code.return_anything();
         self.check_gotos();
-        let Code { function: mut defined, block: last, .. } = std::mem::replace(&mut self.code, scratch);
+        let Code { function: mut defined, block: last, mut mentions, .. } = std::mem::replace(&mut self.code, scratch);
         let is_reached = clear_unreachable_blocks(&mut defined);
         let has_open_switch = std::mem::take::<Body>(&mut self.body).has_open_switch;
         if result != Ty::Void && is_reached[last] && !has_open_switch && !self.diagnostics.has_errors() {
             self.diagnostics.warning(body.end, "control can reach the end of a function that returns a value");
         }
+        mentions.note_uses(&defined);
+        self.functions[function].mentions = mentions;
         self.module.functions[function] = defined;
         Ok(())
     }

@@ -36,13 +36,15 @@ mod unary;
 mod variable;
 mod vector;
 
+use bumpalo::Bump;
 use cranelift_entity::PrimaryMap;
 use ir::{Func, Global, Module, Space};
 use rustc_hash::FxHashMap;
 
-use crate::ast::{Item, Location, Symbol, Unit};
+use crate::ast::{Item, Location, Symbol};
 use crate::diagnostics::Diagnostics;
 use crate::names::Names;
+use crate::parse::Parser;
 use crate::source::Sources;
 use crate::{Library, Options, Standard};
 use code::Code;
@@ -58,7 +60,7 @@ pub use gnu::has_builtin;
 
 /// Checks a translation unit. The module is meaningless if `diagnostics` has errors afterwards.
 pub fn lower<'a>(
-    unit: &Unit<'_>,
+    mut parser: Parser<'_>,
     names: &'a Names<'a>,
     options: &'a Options,
     library: &'a dyn Library,
@@ -86,17 +88,19 @@ pub fn lower<'a>(
         code: Code::scratch(sources),
         body: Body::default(),
     };
-    for item in unit.items {
+    let mut arena = Bump::new();
+    while let Some(item) = parser.next_item(&arena, sema.diagnostics) {
         match item {
             Item::Declaration(declaration) => sema.declaration(declaration),
             Item::Function(definition) => sema.function_definition(definition),
             Item::StaticAssert(assertion) => sema.static_assertion(assertion),
         }
-        if sema.diagnostics.is_full() {
-            break;
-        }
+        arena.reset();
     }
-    sema.complete_tentative_definitions();
+    // After a syntax error, the rest of the source is not seen.
+    if !sema.diagnostics.has_errors() {
+        sema.complete_tentative_definitions();
+    }
     if sema.diagnostics.has_errors() { Module::default() } else { sema.into_used_part() }
 }
 

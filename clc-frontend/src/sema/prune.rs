@@ -1,9 +1,37 @@
 //! Drops what was only checked: unreachable blocks, and functions and variables that nothing exported leads to.
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
-use ir::{Block, BlockData, Func, Function, Global, Linkage, Module, Op};
+use ir::{Block, BlockData, Func, Function, Global, Linkage, Module, Op, Value};
 
 use super::Sema;
+use super::function::FunctionInfo;
+
+/// What a function's code names. It is noted while that code is in the cache, which saves reading it all again.
+#[derive(Default)]
+pub struct Mentions {
+    /// These two include code that is never reached.
+    pub calls: Vec<Value>,
+    pub names_globals: bool,
+    used_functions: Vec<Func>,
+    used_globals: Vec<Global>,
+}
+
+impl Mentions {
+    /// `function` has no unreachable blocks.
+    pub fn note_uses(&mut self, function: &Function) {
+        for block in function.blocks.values().filter(|_| self.names_globals || !self.calls.is_empty()) {
+            let operands = block.insts.iter().flat_map(|&inst| function.args(inst)).copied();
+            let operands = self.names_globals.then(|| operands.chain(block.terminator.operands()));
+            for value in block.insts.iter().copied().chain(operands.into_iter().flatten()) {
+                match function.op(value) {
+                    Op::Call(callee) => self.used_functions.push(callee),
+                    Op::GlobalAddress(global) => self.used_globals.push(global),
+                    _ => {}
+                }
+            }
+        }
+    }
+}
 
 /// Empties the blocks that the entry does not reach, and tells which it does.
 pub fn clear_unreachable_blocks(function: &mut Function) -> SecondaryMap<Block, bool> {
@@ -52,15 +80,22 @@ impl Sema<'_> {
         for function in self.functions.keys().filter(|&function| used_functions.is_marked[function]) {
             self.settle_declaration(function);
         }
+        let count = self.module.globals.len();
         let (mut functions, function_keys) = used_functions.keep(self.module.functions);
         let (mut globals, global_keys) = used_globals.keep(self.module.globals);
         // What names a dropped function or variable is garbage, and need only stop naming it.
-        for function in functions.values_mut() {
-            function.map_ops(|op| match op {
-                Op::Call(callee) => function_keys[callee].map_or(Op::Unlikely, Op::Call),
-                Op::GlobalAddress(global) => global_keys[global].map_or(Op::Undef, Op::GlobalAddress),
-                other => other,
-            });
+        let renumber = |op| match op {
+            Op::Call(callee) => function_keys[callee].map_or(Op::Unlikely, Op::Call),
+            Op::GlobalAddress(global) => global_keys[global].map_or(Op::Undef, Op::GlobalAddress),
+            other => other,
+        };
+        for (key, FunctionInfo { mentions, .. }) in &self.functions {
+            let Some(function) = function_keys[key].map(|key| &mut functions[key]) else { continue };
+            if mentions.names_globals && globals.len() < count {
+                function.map_ops(renumber);
+            } else {
+                mentions.calls.iter().for_each(|&call| function.values[call].op = renumber(function.op(call)));
+            }
         }
         for relocation in globals.values_mut().flat_map(|global| &mut global.relocations) {
             relocation.target = global_keys[relocation.target].unwrap_or(relocation.target);
@@ -79,17 +114,9 @@ impl Sema<'_> {
         let exported = globals.iter().filter(|(_, data)| data.initial.is_some() && data.linkage != Linkage::Internal);
         let mut used_globals = Marks::from(exported.map(|(global, _)| global));
         while let Some(function) = used_functions.pending.pop() {
-            let function = &functions[function];
-            for block in function.blocks.values() {
-                let operands = block.insts.iter().flat_map(|&inst| function.args(inst)).copied();
-                for value in block.insts.iter().copied().chain(operands).chain(block.terminator.operands()) {
-                    match function.op(value) {
-                        Op::Call(callee) => used_functions.mark(callee),
-                        Op::GlobalAddress(global) => used_globals.mark(global),
-                        _ => {}
-                    }
-                }
-            }
+            let mentions = &self.functions[function].mentions;
+            mentions.used_functions.iter().for_each(|&callee| used_functions.mark(callee));
+            mentions.used_globals.iter().for_each(|&global| used_globals.mark(global));
         }
         while let Some(global) = used_globals.pending.pop() {
             globals[global].relocations.iter().for_each(|relocation| used_globals.mark(relocation.target));
