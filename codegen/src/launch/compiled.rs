@@ -53,17 +53,17 @@ impl<'a> Runner<'a> {
                 return Ok(());
             }
             Turn::Final(variant) if !selection.is_provisional => (left, self.slice(compiled, &variant, left)?),
-            Turn::Duel { champion, challenger, challenger_first } if left > 1 => {
-                let count = self.units_lasting(DUEL_SLICE).min(left / 2);
-                let mut times = [Duration::ZERO; 2];
-                for is_challenger in [challenger_first, !challenger_first] {
-                    times[usize::from(is_challenger)] =
-                        self.slice(compiled, if is_challenger { &challenger } else { &champion }, count)?;
+            Turn::Duel { champion, challenger, challenger_first } => {
+                let count = self.units_lasting(DUEL_SLICE).min(left / 2).max(1);
+                let mut times = [None; 2];
+                for is_challenger in [challenger_first, !challenger_first].into_iter().take(left.min(2) as usize) {
+                    let variant = if is_challenger { &challenger } else { &champion };
+                    times[usize::from(is_challenger)] = Some(self.slice(compiled, variant, count)?);
                 }
-                contest.score(kernel.name(), &challenger, times[0], times[1]);
-                (2 * count, times[0] + times[1])
+                contest.score(kernel.name(), &challenger, times);
+                (left.min(2) * count, times.into_iter().flatten().sum())
             }
-            Turn::Final(variant) | Turn::Run(variant) | Turn::Duel { champion: variant, .. } => {
+            Turn::Final(variant) | Turn::Run(variant) => {
                 let count = self.units_lasting(SLICE).min(left);
                 let time = self.slice(compiled, &variant, count)?;
                 contest.credit(time);

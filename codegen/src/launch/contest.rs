@@ -14,7 +14,7 @@ use crate::vectorise::{Gang, Variant};
 const PATIENCE: u32 = 3;
 /// The same in a kernel's first launch, which may be its only one.
 const FIRST_LAUNCH_PATIENCE: u32 = 40;
-const MIN_ROUNDS: usize = 7;
+const MIN_ROUNDS: usize = 5;
 const MAX_ROUNDS: usize = 41;
 
 pub(super) struct Contest(Mutex<State>);
@@ -31,8 +31,16 @@ struct State {
 enum Challenger {
     None,
     Compiling,
-    /// With its time over the champion's in each round so far.
-    Running(Arc<Variant>, Vec<f32>),
+    Running(Arc<Variant>, Rounds),
+}
+
+#[derive(Default)]
+struct Rounds {
+    /// The challenger's time over the champion's.
+    ratios: Vec<f32>,
+    /// The champion's or the challenger's time for one unit, from a thread that had no second unit for the other.
+    unpaired: [Option<Duration>; 2],
+    turns: usize,
 }
 
 /// What a thread is to do next.
@@ -43,7 +51,7 @@ pub(super) enum Turn {
     Run(Arc<Variant>),
     /// Compile it for [`Contest::enter`].
     Compile(Gang),
-    /// Run both on equal slices, and report to [`Contest::score`].
+    /// Run both on equal slices, or only the first if there is one unit, and report to [`Contest::score`].
     Duel { champion: Arc<Variant>, challenger: Arc<Variant>, challenger_first: bool },
 }
 
@@ -67,9 +75,12 @@ impl Contest {
         let state = &mut *lock(&self.0);
         let champion = state.champion.clone();
         let patience = if is_first_launch { FIRST_LAUNCH_PATIENCE } else { PATIENCE };
-        match &state.challenger {
-            Challenger::Running(challenger, ratios) => {
-                Turn::Duel { champion, challenger: challenger.clone(), challenger_first: ratios.len() % 2 == 0 }
+        match &mut state.challenger {
+            Challenger::Running(challenger, rounds) => {
+                rounds.turns += 1;
+                // The Thue-Morse sequence, so that no period in the work favours either.
+                let challenger_first = rounds.turns.count_ones() % 2 == 0;
+                Turn::Duel { champion, challenger: challenger.clone(), challenger_first }
             }
             Challenger::None if state.untried.is_empty() => Turn::Final(champion),
             Challenger::None
@@ -89,17 +100,22 @@ impl Contest {
 
     pub fn enter(&self, challenger: Arc<Variant>, compile_time: Duration) {
         let mut state = lock(&self.0);
-        state.challenger = Challenger::Running(challenger, Vec::new());
+        state.challenger = Challenger::Running(challenger, Rounds::default());
         (state.compile_time, state.credit) = (compile_time, Duration::ZERO);
     }
 
-    pub fn score(&self, name: &str, contender: &Arc<Variant>, champion_time: Duration, contender_time: Duration) {
+    /// `times` are the champion's and the contender's.
+    pub fn score(&self, name: &str, contender: &Arc<Variant>, mut times: [Option<Duration>; 2]) {
         let state = &mut *lock(&self.0);
-        state.credit += champion_time + contender_time;
-        let Challenger::Running(challenger, ratios) = &mut state.challenger else { return };
+        state.credit += times.into_iter().flatten().sum();
+        let Challenger::Running(challenger, Rounds { ratios, unpaired, .. }) = &mut state.challenger else { return };
         if !Arc::ptr_eq(challenger, contender) {
             return;
         }
+        if times.contains(&None) {
+            times = [0, 1].map(|side| times[side].or(unpaired[side].take()));
+        }
+        let [Some(champion_time), Some(contender_time)] = times else { return *unpaired = times };
         ratios.push(contender_time.as_secs_f32() / champion_time.as_secs_f32().max(1e-9));
         ratios.sort_by(f32::total_cmp);
         let [low, median, high] = [1, 2, 3].map(|quarter| ratios[ratios.len() * quarter / 4]);

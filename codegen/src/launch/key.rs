@@ -75,10 +75,15 @@ impl Key {
         }
     }
 
-    /// The optimiser's facts, and the kinds of the kernel's parameters once vectors are split.
-    pub fn facts(&self, kernel: &Kernel, assumed: &Assumptions, full_effort: bool) -> (Facts, Vec<ParamKind>) {
+    /// The optimiser's facts, and the kinds and classes of the kernel's parameters once vectors are split.
+    pub fn facts(
+        &self,
+        kernel: &Kernel,
+        assumed: &Assumptions,
+        full_effort: bool,
+    ) -> (Facts, Vec<ParamKind>, Vec<Option<u16>>) {
         let assumption = |index: usize| assumed.iter().find(|(known, _)| *known == index).map(|&(_, value)| value);
-        let (mut params, mut kinds) = (Vec::new(), Vec::new());
+        let (mut params, mut kinds, mut classes) = (Vec::new(), Vec::new(), Vec::new());
         let declared = kernel.function().params.iter().zip(&kernel.info().arguments);
         for (position, ((ty, info), key)) in declared.zip(&self.arguments).enumerate() {
             let alone = ParamFact::Allocation { class: position as u32 };
@@ -99,6 +104,8 @@ impl Key {
                 ),
                 ArgumentKey::Sampler(bits) => (ParamFact::Constant(smallvec::smallvec![bits.into()]), ParamKind::Other),
             };
+            let class = if let ParamFact::Allocation { class } = fact { Some(class as u16) } else { None };
+            classes.extend(std::iter::repeat_n(class, ty.lanes.into()));
             params.push(fact);
             kinds.extend(std::iter::repeat_n(kind, ty.lanes.into()));
         }
@@ -107,7 +114,7 @@ impl Key {
         let query_range = Box::new(move |query, dimension: u8| {
             key.query_range(query, dimension.into(), global[usize::from(dimension)])
         });
-        (Facts { params, query_range, has_fma: crate::Backend::has_fma(), full_effort }, kinds)
+        (Facts { params, query_range, has_fma: crate::Backend::has_fma(), full_effort }, kinds, classes)
     }
 
     fn query_range(&self, query: Query, dimension: usize, global: Option<u64>) -> RangeInclusive<u64> {

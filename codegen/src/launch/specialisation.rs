@@ -72,7 +72,7 @@ impl Specialisation {
 
     fn compile(&self, kernel: &Kernel, key: &Key) -> Result<Compiled, LaunchError> {
         let (program, thorough, start) = (&kernel.program, self.assumed.is_some(), Instant::now());
-        let (facts, params) = key.facts(kernel, self.assumed.as_ref().unwrap_or(&Vec::new()), thorough);
+        let (facts, params, classes) = key.facts(kernel, self.assumed.as_ref().unwrap_or(&Vec::new()), thorough);
         let functions = optimise(&program.module, kernel.func, &facts);
         functions.values().for_each(|function| dump::show(Topic::Scalar, || function));
         let tier = if thorough { "tuned" } else { "quick" };
@@ -86,7 +86,7 @@ impl Specialisation {
             Domain::Groups { .. } => Gang::vector(key.lanes).fitted(key.domain),
             Domain::Items { .. } => Gang { ragged: true, ..Gang::vector(key.lanes) },
         };
-        let scalar = ScalarKernel { functions, params, locations: locations(kernel) };
+        let scalar = ScalarKernel { functions, params, classes, locations: locations(kernel) };
         let source = Source { scalar, domain: key.domain, narrow, thorough, prepared: Default::default() };
 
         let mut gangs = vec![narrow];
@@ -119,7 +119,11 @@ impl Compiled {
 
 impl Source {
     fn prepared(&self, gang: Gang) -> &Prepared {
-        self.prepared[usize::from(gang.lane_count() > 1)].get_or_init(|| Prepared::new(&self.scalar, gang.lane_count()))
+        let is_vector = gang.lane_count() > 1;
+        self.prepared[usize::from(is_vector)].get_or_init(|| {
+            let prepared = Prepared::new(&self.scalar, gang.lane_count());
+            if is_vector && self.thorough { prepared.tuned_for(self.domain, gang.lanes) } else { prepared }
+        })
     }
 
     fn variant(&self, kernel: &Kernel, gang: Gang) -> Result<(Arc<Variant>, Duration), LaunchError> {

@@ -59,7 +59,7 @@ pub(crate) fn candidates(
     let mut chosen: Vec<Gang> = Vec::new();
     for &(cycles, gang) in &ranked {
         let allowed = if gang.part_count() == best.1.part_count() { 2 } else { 1 };
-        if cycles < 2.0 * best.0
+        if cycles < 3.0 * best.0
             && chosen.iter().filter(|other| other.part_count() == gang.part_count()).count() < allowed
         {
             chosen.push(gang);

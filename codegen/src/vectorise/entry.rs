@@ -4,6 +4,9 @@
 //! work-groups. In [`Domain::Items`] they count work-items from the global offset, and the row is as high as the
 //! gang. `x_reached` is less than `x_end` only if the gang that starts there has declined.
 
+use std::cell::RefCell;
+
+use rustc_hash::FxHashMap;
 use smallvec::smallvec;
 use weftcl_ir::{
     Access, BinaryOp, Block, Builder, Conversion, Edge, Function, Predicate, Query, Scalar, Space, Type, Value,
@@ -98,7 +101,16 @@ pub(super) fn build(
 
     out.block = row;
     let zero = out.constant(Type::I64, 0);
-    let mut place = Place { domain, gang, prologue, arena, row: [x, y, z], origin: [x, y, z], private: zero };
+    let mut place = Place {
+        domain,
+        gang,
+        prologue,
+        words: RefCell::default(),
+        arena,
+        row: [x, y, z],
+        origin: [x, y, z],
+        private: zero,
+    };
     let mut gang_loop = None;
     if let Domain::Groups { local, .. } = domain {
         let counts = [local[0].div_ceil(gang.extent()[0]), local[1].div_ceil(gang.extent()[1]), local[2]];
@@ -187,6 +199,7 @@ struct Place {
     gang: Gang,
     /// Runs once in each call, so the launch's words are loaded there.
     prologue: Block,
+    words: RefCell<FxHashMap<(usize, Type), Value>>,
     arena: Value,
     /// The entry's coordinates.
     row: [Value; 3],
@@ -197,9 +210,12 @@ struct Place {
 
 impl Place {
     fn word(&self, out: &mut Builder<'_>, index: usize, ty: Type) -> Value {
-        let mut prologue = Builder::at(out.function, self.prologue);
-        let address = prologue.offset(prologue.param(0), 8 * index as i64);
-        prologue.load(ty, Access::new(Space::Constant), address)
+        let load = || {
+            let mut prologue = Builder::at(out.function, self.prologue);
+            let address = prologue.offset(prologue.param(0), 8 * index as i64);
+            prologue.load(ty, Access::new(Space::Constant), address)
+        };
+        *self.words.borrow_mut().entry((index, ty)).or_insert_with(load)
     }
 
     fn launch_wide(&self, out: &mut Builder<'_>, query: Query, dimension: usize, scalar: Scalar) -> Value {

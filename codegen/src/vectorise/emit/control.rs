@@ -7,7 +7,7 @@
 
 use rustc_hash::FxHashMap;
 use smallvec::smallvec;
-use weftcl_ir::{Block, Edge, Function, Operands, Terminator, Type, Value};
+use weftcl_ir::{BinaryOp, Block, Edge, Function, Op, Operands, Terminator, Type, Value};
 
 use super::{Emitter, Parts};
 use crate::vectorise::divergence::Branching;
@@ -119,23 +119,19 @@ impl Emitter<'_, '_> {
     }
 
     fn diverge(&mut self, block: Block, condition: Value, edges: &[Edge; 2]) {
-        let whole = self.mask.clone();
-        let lanes = self.each_part(|this, part| this.vector(condition, part));
-        let masks = [true, false].map(|side| {
-            self.each_part(|this, part| {
-                let wanted = if side { lanes[part] } else { this.inverse(lanes[part]) };
-                this.both(whole[part], wanted)
-            })
-        });
         match edges.iter().position(|edge| self.tree.step(block, edge.block) == Step::ToLabel) {
             Some(direct) => {
                 // The other lanes' arguments may be written too: if they come to this label, they write again.
-                self.record(&edges[direct], &masks[direct], &whole);
-                (self.mask, self.may_be_empty) = (masks[1 - direct].clone(), true);
+                let depth = self.record_arguments(&edges[direct]);
+                if self.divergence.bypassed.contains(edges[direct].block) {
+                    let leaving = self.lanes_where(condition, direct == 0);
+                    self.record_lanes(depth, &leaving);
+                }
+                (self.mask, self.may_be_empty) = (self.lanes_where(condition, direct != 0), true);
                 self.follow(block, &edges[1 - direct]);
             }
             None => {
-                let [first, second] = masks;
+                let [first, second] = [true, false].map(|side| self.lanes_where(condition, side));
                 (self.mask, self.may_be_empty) = (second, true);
                 self.push_label(None, true, self.pending.len());
                 self.mask = first;
@@ -145,6 +141,24 @@ impl Emitter<'_, '_> {
                 }
             }
         }
+    }
+
+    /// The running lanes in which a condition has this value.
+    fn lanes_where(&mut self, condition: Value, value: bool) -> Parts {
+        self.each_part(|this, part| this.narrowed(this.mask[part], condition, value, part, 0))
+    }
+
+    /// Takes conjunctions apart, so that a back end can make each comparison under the mask so far.
+    fn narrowed(&mut self, mask: Value, condition: Value, value: bool, part: usize, depth: u32) -> Value {
+        const MAX_DEPTH: u32 = 4;
+        let conjunction = Op::Binary(if value { BinaryOp::And } else { BinaryOp::Or });
+        if self.source.op(condition) == conjunction && depth < MAX_DEPTH && !self.shape(condition).spread.is_exact() {
+            let terms = self.source.args(condition).iter();
+            return terms.fold(mask, |mask, &term| self.narrowed(mask, term, value, part, depth + 1));
+        }
+        let lanes = self.vector(condition, part);
+        let wanted = if value { lanes } else { self.inverse(lanes) };
+        self.both(mask, wanted)
     }
 
     fn follow(&mut self, from: Block, edge: &Edge) {
@@ -164,8 +178,10 @@ impl Emitter<'_, '_> {
                 self.out.jump(Edge { block: self.headers[self.headers.len() - 1], args });
             }
             Step::ToLabel => {
-                let mask = self.mask.clone();
-                let target = self.record(edge, &mask, &mask);
+                let target = self.record_arguments(edge);
+                if self.divergence.bypassed.contains(edge.block) {
+                    self.record_lanes(target, &self.mask.clone());
+                }
                 self.depart(self.innermost_waiting().map_or(target, |waiting| waiting.max(target)));
             }
         }
@@ -247,22 +263,26 @@ impl Emitter<'_, '_> {
         });
     }
 
-    /// Notes that the lanes in `mask` take an edge to a label, whose depth is returned. Their arguments are written
-    /// to the lanes in `written`.
-    fn record(&mut self, edge: &Edge, mask: &[Value], written: &[Value]) -> usize {
+    /// Notes that some lanes are bound for the bypassed label at `depth`.
+    fn record_lanes(&mut self, depth: usize, mask: &[Value]) {
+        for (index, &lanes) in self.open[depth].share.clone().zip(mask) {
+            self.pending[index] = self.either(self.pending[index], lanes);
+        }
+    }
+
+    /// Notes the running lanes' arguments on an edge to a label, whose depth is returned.
+    fn record_arguments(&mut self, edge: &Edge) -> usize {
         let depth = self.open.iter().rposition(|label| label.block == Some(edge.block)).unwrap_or(0);
         let (masked, mut next) = (self.open[depth].masked, self.open[depth].share.start);
         if self.divergence.bypassed.contains(edge.block) {
-            for &lanes in mask {
-                self.pending[next] = self.either(self.pending[next], lanes);
-                next += 1;
-            }
+            next += self.gang.part_count();
         }
         for (&param, &arg) in self.source.blocks[edge.block].params.iter().zip(&edge.args) {
             for part in self.gang.distinct_parts(self.shape(param).across) {
                 if !self.divergence.is_undefined(arg) {
                     let new = self.argument(param, arg, part);
-                    self.pending[next] = if masked { self.blend(written[part], new, self.pending[next]) } else { new };
+                    self.pending[next] =
+                        if masked { self.blend(self.mask[part], new, self.pending[next]) } else { new };
                 }
                 next += 1;
             }

@@ -1,14 +1,17 @@
 //! Finds strided accesses that are best made together, such as the four components of a `float4`.
 //!
 //! They are in one block, near each other in memory, and a constant distance apart. Loads move up to the first of
-//! their group and stores down to the last, so nothing between them may touch memory in a way that matters.
+//! their group and stores down to the last, but never past an access that they may conflict with.
 
 use rustc_hash::FxHashMap;
-use weftcl_ir::{Op, Value};
+use weftcl_ir::{BinaryOp, Op, Space, Value};
 
 use super::Emitter;
 use crate::vectorise::shape::{Pattern, Spread};
 use crate::vectorise::without_displacement;
+
+/// Bounds the search, and the values that one group keeps live.
+const MOST: usize = 16;
 
 #[derive(Default)]
 pub(super) struct Groups {
@@ -16,62 +19,109 @@ pub(super) struct Groups {
     members: FxHashMap<Value, Vec<Value>>,
 }
 
-struct Forming {
+#[derive(Clone, Copy)]
+struct Touch {
+    inst: Value,
+    is_store: bool,
+    space: Space,
+    /// Of the kernel argument that it is derived from.
+    class: Option<u16>,
     base: Value,
-    bytes: u32,
     displacement: i64,
-    members: Vec<Value>,
+    bytes: i64,
+}
+
+impl Touch {
+    /// `None` for anything but a plain load or store.
+    fn of(emitter: &Emitter<'_, '_>, inst: Value) -> Option<Self> {
+        let function = emitter.source;
+        let (access, is_store, data) = match function.op(inst) {
+            Op::Load(access) => (access, false, inst),
+            Op::Store(access) => (access, true, function.args(inst)[1]),
+            _ => return None,
+        };
+        let (base, displacement) = without_displacement(function, function.args(inst)[0]);
+        let mut root = base;
+        while let Op::Binary(BinaryOp::PtrAdd | BinaryOp::PtrOffset) = function.op(root) {
+            root = function.args(root)[0];
+        }
+        let (class, bytes) = (emitter.classes.get(&root).copied(), function.ty(data).bytes().into());
+        (!access.volatile).then_some(Self { inst, is_store, space: access.space, class, base, displacement, bytes })
+    }
+
+    /// Within one work-item: between work-items it would be a race.
+    fn may_overlap(&self, other: &Self) -> bool {
+        if self.base == other.base {
+            return (1 - self.bytes..other.bytes).contains(&self.displacement.wrapping_sub(other.displacement));
+        }
+        let spaces_meet = self.space == other.space || self.space == Space::Generic || other.space == Space::Generic;
+        spaces_meet && self.class.zip(other.class).is_none_or(|(a, b)| a == b)
+    }
+
+    fn is_beside(&self, other: &Self) -> bool {
+        let distance = self.displacement.wrapping_sub(other.displacement);
+        let is_near = distance % self.bytes == 0 && distance.unsigned_abs() < MOST as u64 * self.bytes as u64;
+        (self.base, self.bytes, self.is_store) == (other.base, other.bytes, other.is_store) && is_near
+    }
+}
+
+struct Forming {
+    members: Vec<Touch>,
+    /// For loads: the stores since the first.
+    passed: Vec<Touch>,
 }
 
 impl Groups {
     pub fn find(emitter: &Emitter<'_, '_>, insts: &[Value]) -> Self {
-        /// Bounds the search, and the values that one group keeps live.
-        const MOST: usize = 16;
-        let function = emitter.source;
+        let (function, patterns) = (emitter.source, &emitter.callees.patterns);
         let mut groups = Self::default();
         let mut forming: Vec<Forming> = Vec::new();
-        let mut storing = false;
         for &inst in insts.iter().filter(|&&inst| !function.op(inst).is_pure()) {
-            let (is_store, data) = match function.op(inst) {
-                Op::Load(access) if !access.volatile => (false, inst),
-                Op::Store(access) if !access.volatile => (true, function.args(inst)[1]),
-                _ => {
-                    groups.finish(&mut forming, storing);
-                    continue;
-                }
+            let Some(touch) = Touch::of(emitter, inst) else {
+                forming.drain(..).for_each(|group| groups.finish(group));
+                continue;
             };
-            let (address, bytes) = (function.args(inst)[0], function.ty(data).bytes());
-            let (base, displacement) = without_displacement(function, address);
-            let joined = forming.iter().position(|group| {
-                let distance = displacement.wrapping_sub(group.displacement);
-                let is_near =
-                    distance % i64::from(bytes) == 0 && distance.unsigned_abs() < MOST as u64 * u64::from(bytes);
-                group.base == base && group.bytes == bytes && is_near && group.members.len() < MOST
-            });
-            match joined {
-                Some(index) if is_store == storing => forming[index].members.push(inst),
-                _ => {
-                    if is_store || storing || forming.len() == MOST {
-                        groups.finish(&mut forming, storing);
-                    }
-                    storing = is_store;
-                    if let Spread::Exact(pattern) = emitter.shape(address).spread
-                        && pattern != Pattern::ZERO
-                        && !emitter.callees.patterns.has_stride(pattern, bytes.into())
-                    {
-                        forming.push(Forming { base, bytes, displacement, members: vec![inst] });
-                    }
+            let must_end = |group: &mut Forming| {
+                let first = &group.members[0];
+                let conflicts = match (first.is_store, touch.is_beside(first)) {
+                    (true, _) => group.members.iter().any(|store| store.may_overlap(&touch)),
+                    (false, true) => group.passed.iter().any(|store| store.may_overlap(&touch)),
+                    (false, false) => false,
+                };
+                conflicts || group.members.len() == MOST || group.passed.len() >= 4 * MOST
+            };
+            forming.extract_if(.., must_end).for_each(|group| groups.finish(group));
+            if touch.is_store {
+                // The stores that this one joins move down to here.
+                let joined = forming.iter().find(|group| touch.is_beside(&group.members[0]));
+                let arriving: Vec<Touch> =
+                    joined.iter().flat_map(|group| &group.members).copied().chain([touch]).collect();
+                for Forming { passed, .. } in forming.iter_mut().filter(|group| !group.members[0].is_store) {
+                    passed.retain(|store| arriving.iter().all(|other| other.inst != store.inst));
+                    passed.extend(&arriving);
                 }
             }
+            if let Some(group) = forming.iter_mut().find(|group| touch.is_beside(&group.members[0])) {
+                group.members.push(touch);
+            } else if let Spread::Exact(pattern) = emitter.shape(function.args(inst)[0]).spread
+                && pattern != Pattern::ZERO
+                && !patterns.has_stride(pattern, touch.bytes)
+            {
+                if forming.len() == MOST {
+                    groups.finish(forming.remove(0));
+                }
+                forming.push(Forming { members: vec![touch], passed: Vec::new() });
+            }
         }
-        groups.finish(&mut forming, storing);
+        forming.into_iter().for_each(|group| groups.finish(group));
         groups
     }
 
-    fn finish(&mut self, forming: &mut Vec<Forming>, storing: bool) {
-        for Forming { members, .. } in forming.drain(..).filter(|group| group.members.len() > 1) {
-            self.members.extend(members.iter().map(|&member| (member, Vec::new())));
-            self.members.insert(members[if storing { members.len() - 1 } else { 0 }], members);
+    fn finish(&mut self, Forming { members, .. }: Forming) {
+        if let [first, .., last] = members[..] {
+            self.members.extend(members.iter().map(|member| (member.inst, Vec::new())));
+            let place = if first.is_store { last } else { first };
+            self.members.insert(place.inst, members.iter().map(|member| member.inst).collect());
         }
     }
 

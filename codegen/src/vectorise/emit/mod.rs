@@ -11,7 +11,7 @@ mod memory;
 mod routing;
 mod serial;
 
-use cranelift_entity::SecondaryMap;
+use cranelift_entity::{EntitySet, SecondaryMap};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use weftcl_ir::{BinaryOp, Block, Builder, Conversion, Function, Op, Operands, Scalar, Type, Value};
@@ -74,6 +74,13 @@ pub(super) fn gang(
         values: SecondaryMap::new(),
         last_uses: last_uses(source, &routine.tree),
         call_results: calls::results_by_call(source),
+        classes: source.blocks[Function::ENTRY]
+            .params
+            .iter()
+            .zip(&routine.classes)
+            .filter_map(|(&param, &class)| Some((param, class?)))
+            .collect(),
+        used: used_values(source),
         mask: around.mask,
         may_be_empty: false,
         open: Vec::new(),
@@ -101,6 +108,13 @@ fn last_uses(function: &Function, tree: &Tree) -> SecondaryMap<Value, Option<Val
     last
 }
 
+fn used_values(function: &Function) -> EntitySet<Value> {
+    let mut used = EntitySet::new();
+    used.extend(function.insts().flat_map(|inst| function.args(inst)).copied());
+    used.extend(function.blocks.values().flat_map(|data| data.terminator.operands()));
+    used
+}
+
 struct Emitter<'a, 'c> {
     out: Builder<'a>,
     source: &'a Function,
@@ -116,6 +130,8 @@ struct Emitter<'a, 'c> {
     values: SecondaryMap<Value, Parts>,
     last_uses: SecondaryMap<Value, Option<Value>>,
     call_results: FxHashMap<Value, Vec<(Value, u8)>>,
+    classes: FxHashMap<Value, u16>,
+    used: EntitySet<Value>,
     /// The lanes that are running.
     mask: Parts,
     may_be_empty: bool,

@@ -24,7 +24,7 @@ impl Emitter<'_, '_> {
             Op::Atomic(kind, access) if one_address && kind != AtomicOp::Exchange => {
                 self.combined_atomic(kind, access, operands[0], operands[1], mask)
             }
-            _ if one_address => self.each_lane(mask, ty, &operands, |this, lane| this.scalar_effect(op, ty, lane)),
+            _ if one_address => self.each_lane(inst, mask, &operands, |this, lane| this.scalar_effect(op, ty, lane)),
             _ => {
                 let at = self.scattered(args[0], part);
                 operands[0] = at.indices;
@@ -33,19 +33,14 @@ impl Emitter<'_, '_> {
                     lane[0] = this.address_at(at, lane[0]);
                     this.scalar_effect(op, ty, &lane)
                 };
-                self.each_lane(mask, ty, &operands, perform)
+                self.each_lane(inst, mask, &operands, perform)
             }
         };
         self.define(inst, part, result);
     }
 
-    /// A group runs on one thread, so only global memory needs a real atomic.
     fn scalar_effect(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
-        let (Op::Atomic(_, access) | Op::CompareSwap(access)) = op else { return self.out.push(op, ty, args) };
-        if !matches!(access.space, Space::Local | Space::Private) {
-            return self.out.push(op, ty, args);
-        }
-        let access = Access::new(access.space);
+        let Some(access) = needs_no_lock(op) else { return self.out.push(op, ty, args) };
         let old = self.out.load(ty, access, args[0]);
         let new = match op {
             Op::Atomic(kind, _) => operator(kind).map_or(args[1], |op| self.out.binary(op, old, args[1])),
@@ -100,14 +95,16 @@ impl Emitter<'_, '_> {
         if self.out.ty(value).is_vector() { value } else { self.out.splat(value, self.lanes) }
     }
 
-    /// Runs `body` on each active lane of `operands`, of which scalars serve all lanes, and collects its results.
+    /// Runs `body` on each active lane of `operands`, of which scalars serve all lanes, and collects the results of
+    /// `inst` if they are used.
     fn each_lane(
         &mut self,
+        inst: Value,
         mask: Value,
-        ty: Type,
         operands: &[Value],
-        body: impl FnOnce(&mut Self, &[Value]) -> Value,
+        body: impl Fn(&mut Self, &[Value]) -> Value,
     ) -> Value {
+        let (ty, is_used) = (self.source.ty(inst), self.used.contains(inst));
         let cells: Parts =
             (0..=operands.len() as u64).map(|index| self.in_arena(LANE_CELLS + index * CELL_BYTES)).collect();
         for (&operand, &cell) in operands.iter().zip(&cells[1..]) {
@@ -115,27 +112,49 @@ impl Emitter<'_, '_> {
                 self.out.store(ARENA, cell, operand);
             }
         }
+        let one_lane = |this: &mut Self, lane: Value| {
+            let mut scalars = Operands::new();
+            for (&operand, &cell) in operands.iter().zip(&cells[1..]) {
+                let ty = this.out.ty(operand);
+                scalars.push(if ty.is_vector() { this.load_lane(ty, cell, lane) } else { operand });
+            }
+            let result = body(this, &scalars);
+            if is_used {
+                let place = this.lane_address(ty, cells[0], lane);
+                this.out.store(ARENA, place, result);
+            }
+        };
+        // Beside a real atomic or a call, the loop costs nothing.
+        let is_cheap = self.callees.thorough && needs_no_lock(self.source.op(inst)).is_some();
+        let unrolled = if is_cheap { self.all(&[mask]) } else { self.out.constant(Type::BOOL, 0) };
+        let every_lane = |this: &mut Self| {
+            for lane in 0..this.lanes {
+                let lane = this.out.constant(Type::I32, lane.into());
+                one_lane(this, lane);
+            }
+            Parts::new()
+        };
+        self.choose(unrolled, every_lane, |this| this.active_lanes(mask, one_lane));
+        if is_used {
+            self.out.load(ty.with_lanes(self.lanes), ARENA, cells[0])
+        } else {
+            self.out.undef(ty.with_lanes(self.lanes))
+        }
+    }
+
+    fn active_lanes(&mut self, mask: Value, body: impl FnOnce(&mut Self, Value)) -> Parts {
         let [step, done] = [self.out.function.add_block(), self.out.function.add_block()];
         let active = self.out.push(Op::MaskBits, Type::I32, &[mask]);
         self.repeat_if_any(active, step, done);
-
         self.out.block = step;
         let left = self.out.function.add_param(step, Type::I32);
         let lane = self.out.unary(UnaryOp::TrailingZeros, left);
-        let mut scalars = Operands::new();
-        for (&operand, &cell) in operands.iter().zip(&cells[1..]) {
-            let ty = self.out.ty(operand);
-            scalars.push(if ty.is_vector() { self.load_lane(ty, cell, lane) } else { operand });
-        }
-        let result = body(self, &scalars);
-        let place = self.lane_address(ty, cells[0], lane);
-        self.out.store(ARENA, place, result);
+        body(self, lane);
         let lower = self.out.binary_with(BinaryOp::Sub, left, 1);
         let left = self.out.binary(BinaryOp::And, left, lower);
         self.repeat_if_any(left, step, done);
-
         self.out.block = done;
-        self.out.load(ty.with_lanes(self.lanes), ARENA, cells[0])
+        Parts::new()
     }
 
     fn repeat_if_any(&mut self, lanes: Value, step: weftcl_ir::Block, done: weftcl_ir::Block) {
@@ -165,6 +184,12 @@ impl Emitter<'_, '_> {
         self.out.store(ARENA, cell, vector);
         self.load_lane(self.out.ty(vector), cell, lane)
     }
+}
+
+/// The plain access that serves for an atomic which only this thread can see: a group runs on one thread.
+fn needs_no_lock(op: Op) -> Option<Access> {
+    let (Op::Atomic(_, access) | Op::CompareSwap(access)) = op else { return None };
+    matches!(access.space, Space::Local | Space::Private).then_some(Access::new(access.space))
 }
 
 fn operator(kind: AtomicOp) -> Option<BinaryOp> {

@@ -7,6 +7,7 @@ mod loops;
 mod offsets;
 mod private;
 mod roots;
+mod rows;
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -18,8 +19,9 @@ use weftcl_ir::{
 
 use self::private::Frame;
 use self::roots::Roots;
-use super::layout;
+use super::shape::Patterns;
 use super::tree::Tree;
+use super::{Domain, Gang, entry, layout};
 use crate::optimise::{Stage, tidy};
 
 /// Something that a function needs from its caller besides its arguments.
@@ -71,6 +73,8 @@ pub(crate) struct ScalarKernel {
     /// The kernel is the first.
     pub functions: PrimaryMap<Func, Function>,
     pub params: Vec<ParamKind>,
+    /// For each parameter that points into a known allocation: a number that only those it may overlap share.
+    pub classes: Vec<Option<u16>>,
     pub locations: FxHashMap<Global, Location>,
 }
 
@@ -79,13 +83,15 @@ pub(super) struct Routine {
     pub tree: Tree,
     /// The function's last parameters.
     pub inputs: Vec<Input>,
+    /// Those of [`ScalarKernel::classes`], for the kernel.
+    pub classes: Vec<Option<u16>>,
     /// For one vector, callees included.
     pub private_bytes: u64,
 }
 
 /// A kernel and its callees, with private memory laid out for vectors of `lanes` lanes.
 pub(crate) struct Prepared {
-    routines: SecondaryMap<Func, Option<std::sync::Arc<Routine>>>,
+    routines: Vec<Option<Routine>>,
     pub(super) params: Vec<ParamKind>,
     /// The most arguments or results of any call, with room for a mask.
     pub(super) call_values: u64,
@@ -93,13 +99,31 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     pub fn new(kernel: &ScalarKernel, lanes: u8) -> Self {
-        let mut prepared = Self { routines: SecondaryMap::new(), params: kernel.params.clone(), call_values: 0 };
+        let routines = kernel.functions.keys().map(|_| None).collect();
+        let mut prepared = Self { routines, params: kernel.params.clone(), call_values: 0 };
         prepared.add(kernel, Func::new(0), lanes);
         prepared
     }
 
+    /// Makes the changes that pay only for vectors of one shape, and only in hot code.
+    pub fn tuned_for(mut self, domain: Domain, lanes: [u8; 2]) -> Self {
+        let gang = Gang::vector(lanes);
+        let mut patterns = Patterns::new(gang.lane_count());
+        if self.kernel().tree.loops.all.is_empty() {
+            return self;
+        }
+        let divergence = entry::analyse(&self, domain, gang, &mut patterns);
+        if let Some(unrolled) = rows::unroll(self.kernel(), &divergence, &patterns)
+            && let Some(kernel) = &mut self.routines[0]
+        {
+            kernel.function = tidy(&unrolled, Stage::Scalar);
+            kernel.tree = loops::canonicalise(&mut kernel.function);
+        }
+        self
+    }
+
     pub(super) fn routine(&self, func: Func) -> &Routine {
-        self.routines[func].as_ref().expect("callees are prepared before their callers")
+        self.routines[func.index()].as_ref().expect("callees are prepared before their callers")
     }
 
     pub(super) fn kernel(&self) -> &Routine {
@@ -111,7 +135,7 @@ impl Prepared {
         let mut callee_bytes = 0;
         for inst in function.insts() {
             if let Op::Call(callee) = function.op(inst) {
-                if self.routines[callee].is_none() {
+                if self.routines[callee.index()].is_none() {
                     self.add(kernel, callee, lanes);
                 }
                 let Routine { function, private_bytes, .. } = self.routine(callee);
@@ -137,8 +161,9 @@ impl Prepared {
 
         let mut function = tidy(&function, Stage::Scalar);
         let tree = loops::canonicalise(&mut function);
-        let routine = Routine { function, tree, inputs, private_bytes: frame_bytes + callee_bytes };
-        self.routines[func] = Some(routine.into());
+        let classes = if func.index() == 0 { kernel.classes.clone() } else { Vec::new() };
+        let routine = Routine { function, tree, inputs, classes, private_bytes: frame_bytes + callee_bytes };
+        self.routines[func.index()] = Some(routine);
     }
 }
 
