@@ -1,5 +1,5 @@
 //! Runs the files in `tests/optimise`. Each has a module whose last function is a kernel, a line `; expect`, and the
-//! code that should come of it; `WEFTCL_BLESS=1` rewrites that part. The interpreter must find that both do the same.
+//! code that should come of it; `UPDATE_EXPECTED=1` rewrites that part. The interpreter must find that both do the same.
 //!
 //! A `; stage: gang` or `; stage: legal` line asks for [`tidy`] instead of [`optimise`], `; quick` for the quick
 //! tier, and `; aliased` for one buffer behind all pointers.
@@ -89,7 +89,7 @@ fn files_give_their_expected_code() {
         let text = std::fs::read_to_string(&path).unwrap();
         let (source, expected) = text.split_once(MARKER).unwrap_or((&text, ""));
         let actual = transform(source);
-        if std::env::var_os("WEFTCL_BLESS").is_some() {
+        if std::env::var_os("UPDATE_EXPECTED").is_some() {
             std::fs::write(&path, [source, MARKER, &actual].concat()).unwrap();
         } else {
             assert!(actual == expected, "unexpected code:\n{actual}");

@@ -1,43 +1,38 @@
-//! Runs each `.cl` file under `tests/kernels` on the interpreter and on every back end that this CPU has.
-//! `docs/testing.md` describes the files.
-
-mod numbers;
-mod script;
+//! Builds a test's source, makes its launches and checks what they leave.
 
 use std::collections::BTreeSet;
-use std::error::Error;
-use std::fs;
-use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use libtest_mimic::{Arguments, Trial};
-use weftcl_runtime::{Argument, Backend, Buffer, Device, Grid, Program, Queue, Tiering};
+use weftcl_runtime::{Argument, Backend, Buffer, Device, Grid, Program, Queue};
 
-use script::{Launch, Parameter, Script};
-
-type Result<T, E = Box<dyn Error>> = std::result::Result<T, E>;
+use crate::Result;
+use crate::script::{Launch, Parameter, Script};
 
 /// What a launch left in each of its buffers.
 type Contents = Vec<Vec<u8>>;
 
-const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/kernels");
+pub const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/kernels");
 
 /// The work-items of a self-checking kernel: one group that fills no whole number of vectors.
 const CHECKING_ITEMS: usize = 37;
 
-struct Test {
+pub struct Test {
     source: String,
     /// From the interpreter, with which the back ends must agree.
     reference: OnceLock<Result<Vec<Contents>, String>>,
 }
 
 impl Test {
-    fn reference(&self) -> Result<&[Contents]> {
+    pub fn new(source: String) -> Self {
+        Self { source, reference: OnceLock::new() }
+    }
+
+    pub fn reference(&self) -> Result<&[Contents]> {
         let run = || self.run(&Device::with_backend(Backend::Interpreter), None).map_err(|error| error.to_string());
         Ok(self.reference.get_or_init(run).as_ref().map_err(|error| format!("on the interpreter: {error}"))?)
     }
 
-    fn run(&self, device: &Device, reference: Option<&[Contents]>) -> Result<Vec<Contents>> {
+    pub fn run(&self, device: &Device, reference: Option<&[Contents]>) -> Result<Vec<Contents>> {
         let Script { options, mut launches } = Script::parse(&self.source)?;
         let program = Program::build(device, &self.source, &format!("-Werror -I \"{FOLDER}\" {options}"))
             .map_err(|error| error.message)?;
@@ -64,6 +59,7 @@ fn run_launch(device: &Device, program: &Program, launch: &Launch) -> Result<Con
     let mut next_buffer = buffers.iter();
     let arguments = launch.parameters.iter().filter_map(|parameter| match parameter {
         Parameter::Buffer(_) => next_buffer.next().map(Argument::Buffer),
+        Parameter::Same(index) => buffers.get(*index).map(Argument::Buffer),
         Parameter::Value(bytes) => Some(Argument::Bytes(bytes)),
         Parameter::Local(size) => Some(Argument::Local(*size)),
     });
@@ -100,43 +96,4 @@ fn check_tallies(bytes: &[u8]) -> Result<()> {
         true => Err("no check ran".into()),
         false => Ok(()),
     }
-}
-
-fn find_sources(folder: &Path, found: &mut Vec<PathBuf>) -> Result<()> {
-    for entry in fs::read_dir(folder)? {
-        let path = entry?.path();
-        if path.is_dir() {
-            find_sources(&path, found)?;
-        } else if path.extension().is_some_and(|extension| extension == "cl") {
-            found.push(path);
-        }
-    }
-    Ok(())
-}
-
-fn trials_of(path: &Path) -> Result<Vec<Trial>> {
-    let name = path.strip_prefix(FOLDER)?.with_extension("").display().to_string();
-    let test = Arc::new(Test { source: fs::read_to_string(path)?, reference: OnceLock::new() });
-    // Each file gets its own gang shapes, and the same ones on every run.
-    let seed = name.bytes().fold(0_u64, |seed, byte| seed.wrapping_mul(31).wrapping_add(byte.into()));
-    let tierings = [("quick", Tiering::Quick), ("tuned", Tiering::Tuned), ("shuffled", Tiering::Shuffled(seed))];
-    let interpreted = Arc::clone(&test);
-    let mut trials =
-        vec![Trial::test(format!("{name}::interpreter"), move || Ok(interpreted.reference().map(drop)?))];
-    for backend in Backend::available().filter(|&backend| backend != Backend::Interpreter) {
-        for (label, tiering) in tierings {
-            let test = Arc::clone(&test);
-            let run = move || test.run(&Device::with_tiering(backend, tiering), Some(test.reference()?));
-            trials.push(Trial::test(format!("{name}::{}::{label}", backend.name()), move || Ok(run().map(drop)?)));
-        }
-    }
-    Ok(trials)
-}
-
-fn main() -> Result<()> {
-    let mut paths = Vec::new();
-    find_sources(Path::new(FOLDER), &mut paths)?;
-    paths.sort();
-    let trials = paths.iter().map(|path| trials_of(path)).collect::<Result<Vec<_>>>()?;
-    libtest_mimic::run(&Arguments::from_args(), trials.into_iter().flatten().collect()).exit()
 }

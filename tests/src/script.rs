@@ -26,6 +26,8 @@ pub enum Parameter {
     Buffer(BufferScript),
     Value(Vec<u8>),
     Local(usize),
+    /// An earlier buffer of the launch, counting from 0.
+    Same(usize),
 }
 
 pub struct BufferScript {
@@ -55,6 +57,11 @@ impl Script {
             ("launch", _) => self.launches.push(Launch::parse(rest, line)?),
             ("prints", Some(launch)) => launch.prints.extend([rest, "\n"]),
             ("local", Some(launch)) => launch.parameters.push(Parameter::Local(rest.parse()?)),
+            ("same", Some(launch)) => {
+                let index = rest.parse()?;
+                launch.buffers().nth(index).ok_or("no such buffer comes before it")?;
+                launch.parameters.push(Parameter::Same(index));
+            }
             ("value", Some(launch)) => {
                 let (kind, values) = split_word(rest);
                 launch.parameters.push(Parameter::Value(kind.parse::<Kind>()?.bytes_of(values, None, line)?));
