@@ -8,9 +8,11 @@ mod choice;
 mod divergence;
 mod emit;
 mod entry;
+mod forward;
 mod gang;
 mod layout;
 mod prepare;
+mod routing;
 mod shape;
 mod spin;
 mod tree;
@@ -96,13 +98,23 @@ fn to_machine_code(function: &Function, backend: Backend) -> Result<Code, Compil
     if cfg!(debug_assertions) {
         weftcl_ir::verify_function(function).map_err(|error| CompileError(format!("vectoriser: {error}")))?;
     }
-    let function = tidy(function, Stage::Gang);
+    let mut function = tidy(function, Stage::Gang);
+    if forward::forward(&mut function) {
+        function = tidy(&function, Stage::Gang);
+    }
     dump::show(Topic::Gang, || &function);
     let code = backend::compile(&function, backend)?;
     dump::show(Topic::Code, || {
         code.bytes().iter().fold(format!("{} ", function.name), |text, byte| text + &format!("{byte:02x}"))
     });
     Ok(code)
+}
+
+/// Replaces every use of the values that `replacement` knows.
+fn substitute(function: &mut Function, replacement: impl Fn(Value) -> Option<Value>) {
+    let replace = |value: Value| replacement(value).unwrap_or(value);
+    function.values.values_mut().flat_map(|inst| &mut inst.args).for_each(|arg| *arg = replace(*arg));
+    function.blocks.values_mut().for_each(|block| block.terminator.map_operands(replace));
 }
 
 /// An address without the constant that is added to it last, and that constant.

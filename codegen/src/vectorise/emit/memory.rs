@@ -7,8 +7,8 @@
 use smallvec::{SmallVec, smallvec};
 use weftcl_ir::{Access, BinaryOp, Conversion, Op, Predicate, Scalar, Type, Value};
 
-use super::routing::{Picks, Windows, route};
 use super::{Emitter, Parts};
+use crate::vectorise::routing::{Picks, Windows, route};
 use crate::vectorise::shape::{Across, Pattern, Spread};
 use crate::vectorise::{layout, without_displacement};
 

@@ -8,7 +8,6 @@ mod control;
 mod groups;
 mod masks;
 mod memory;
-mod routing;
 mod serial;
 
 use cranelift_entity::{EntitySet, SecondaryMap};

@@ -21,7 +21,7 @@ use self::private::Frame;
 use self::roots::Roots;
 use super::shape::Patterns;
 use super::tree::Tree;
-use super::{Domain, Gang, entry, layout};
+use super::{Domain, Gang, entry, layout, substitute};
 use crate::optimise::{Stage, tidy};
 
 /// Something that a function needs from its caller besides its arguments.
@@ -177,18 +177,6 @@ fn is_small(function: &Function, kinds: &FxHashMap<Value, ParamKind>, root: Valu
     }
 }
 
-/// Replaces each use of a key by its value.
-fn substitute(function: &mut Function, replacements: &FxHashMap<Value, Value>) {
-    if replacements.is_empty() {
-        return;
-    }
-    let mut table = SecondaryMap::<Value, Option<Value>>::new();
-    replacements.iter().for_each(|(&old, &new)| table[old] = Some(new));
-    let replace = |value: Value| table[value].unwrap_or(value);
-    function.values.values_mut().flat_map(|inst| &mut inst.args).for_each(|arg| *arg = replace(*arg));
-    function.blocks.values_mut().for_each(|block| block.terminator.map_operands(replace));
-}
-
 /// Lowers the operations that reach outside a function to its inputs.
 struct Binder<'f> {
     out: Builder<'f>,
@@ -206,7 +194,7 @@ impl Binder<'_> {
 
     fn bind_globals(&mut self, locations: &FxHashMap<Global, Location>) {
         let body = std::mem::take(&mut self.out.function.blocks[Function::ENTRY].insts);
-        let mut replacements = FxHashMap::default();
+        let mut replacements = SecondaryMap::new();
         for value in self.out.function.values.keys() {
             let Op::GlobalAddress(global) = self.out.function.op(value) else { continue };
             let address = match locations.get(&global) {
@@ -217,14 +205,14 @@ impl Binder<'_> {
                 }
                 None => continue,
             };
-            replacements.insert(value, address);
+            replacements[value] = Some(address);
         }
         self.out.function.blocks[Function::ENTRY].insts.extend(body);
-        substitute(self.out.function, &replacements);
+        substitute(self.out.function, |value| replacements[value]);
     }
 
     fn bind_insts(&mut self, prepared: &Prepared, frame_bytes: u64) {
-        let mut replacements = FxHashMap::default();
+        let mut replacements = SecondaryMap::new();
         for block in self.out.function.blocks.keys() {
             self.out.block = block;
             for inst in std::mem::take(&mut self.out.function.blocks[block].insts) {
@@ -241,10 +229,10 @@ impl Binder<'_> {
                         continue;
                     }
                 };
-                replacements.insert(inst, replacement);
+                replacements[inst] = Some(replacement);
             }
         }
-        substitute(self.out.function, &replacements);
+        substitute(self.out.function, |value| replacements[value]);
     }
 
     fn query(&mut self, query: Query, dimension: u8, scalar: Scalar) -> Value {

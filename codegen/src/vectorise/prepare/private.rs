@@ -5,7 +5,6 @@
 //! one lane after another.
 
 use cranelift_entity::{EntitySet, SecondaryMap};
-use rustc_hash::FxHashMap;
 use weftcl_ir::flow::Flow;
 use weftcl_ir::{BinaryOp, Builder, Conversion, Function, Op, Scalar, Slot, Type, Value};
 
@@ -185,7 +184,7 @@ fn place_whole_variables(function: &mut Function, frame: &Frame, places: &Second
     let slots = std::mem::take(&mut function.slots);
     let mut out = Builder::at(function, Function::ENTRY);
     let lane = out.convert(Conversion::ZeroExtend, Scalar::I64, frame.lane);
-    let mut addresses = FxHashMap::default();
+    let mut addresses = SecondaryMap::new();
     for (slot, data) in &slots {
         let mut start = out.offset(frame.base, places[slot].offset as i64);
         if u64::from(data.align) > FRAME_ALIGN {
@@ -194,8 +193,8 @@ fn place_whole_variables(function: &mut Function, frame: &Frame, places: &Second
         }
         let distance = out.binary_with(BinaryOp::Mul, lane, places[slot].stride);
         let address = out.binary(BinaryOp::PtrAdd, start, distance);
-        addresses.insert(out.function.leaf(Op::SlotAddress(slot), Type::ADDRESS), address);
+        addresses[out.function.leaf(Op::SlotAddress(slot), Type::ADDRESS)] = Some(address);
     }
     function.blocks[Function::ENTRY].insts.extend(body);
-    super::substitute(function, &addresses);
+    crate::vectorise::substitute(function, |value| addresses[value]);
 }
