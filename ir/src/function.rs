@@ -53,7 +53,7 @@ pub struct Edge {
 
 impl Edge {
     pub fn new(block: Block, args: &[Value]) -> Self {
-        Self { block, args: args.into() }
+        Self { block, args: Operands::from_slice(args) }
     }
 }
 
@@ -205,7 +205,7 @@ impl Function {
 
     /// Makes an instruction that no block lists yet.
     pub fn add_inst(&mut self, op: Op, ty: Type, args: &[Value], span: Span) -> Value {
-        self.values.push(Inst { op, ty, args: args.into(), span })
+        self.values.push(Inst { op, ty, args: Operands::from_slice(args), span })
     }
 
     /// The one value for this leaf, which is not a `Param`.
