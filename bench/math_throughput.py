@@ -28,7 +28,7 @@ from drivers import Driver, choose
 ITEMS = 1 << 18
 CALLS = 16
 # No two of the calls that run in lockstep share an argument, so a compiler cannot merge any.
-STRIDE = 272
+STRIDE = 144
 CHECKED_ITEMS = 1024
 SECONDS_PER_FUNCTION = 0.02
 TYPES = {"float": np.float32, "double": np.float64}
