@@ -51,7 +51,7 @@ real atanpi(real x) { return arctangent(x, INVERSE_PI, 1); }
 HELPER real angle_of_point(real y, real x, real radian, real half_turn) {
     real height = ABS(y), width = ABS(x);
     real sum = height + width;
-    if (RARELY(!(sum > TWO_TO(8 - BIAS) && sum < INFINITE))) {
+    if (RARELY(IS_OUTSIDE(sum, TWO_TO(8 - BIAS), INFINITE))) {
         // A point in the same direction, or NaN, with which no step below overflows or loses bits.
         real factor = sum < 1 ? TWO_TO(SUBNORMAL_SHIFT + 8) : 0.25f;
         bool is_infinite = height == INFINITE || width == INFINITE;

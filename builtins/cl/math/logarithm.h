@@ -10,28 +10,18 @@ HELPER real log1p_near_zero(real f) {
     return MAD(s, MAD(LOG_TAIL(square), square, -f), f);
 }
 
-// Splits any number around 1. If the logarithm is infinite or NaN, the exponent is that logarithm.
-HELPER Split split_for_logarithm(real x) {
-    Split split = split_normal(x, SQRT_HALF);
-    if (RARELY(!(x >= LEAST_NORMAL && x < INFINITE))) {
-        split = split_finite(x, SQRT_HALF);
-        split.exponent = or_special_logarithm(split.exponent, x);
-    }
-    return split;
-}
-
 real log(real x) {
-    Split split = split_for_logarithm(x);
+    Split split = split_any(x, SQRT_HALF);
     return MAD(split.exponent, LN_2, log1p_near_zero(split.mantissa - 1));
 }
 
 real log2(real x) {
-    Split split = split_for_logarithm(x);
+    Split split = split_any(x, SQRT_HALF);
     return MAD(log1p_near_zero(split.mantissa - 1), LOG2_E, split.exponent);
 }
 
 real log10(real x) {
-    Split split = split_for_logarithm(x);
+    Split split = split_any(x, SQRT_HALF);
     // The two parts have one sign, so an infinite exponent gives no NaN.
     real low = MAD(log1p_near_zero(split.mantissa - 1), LOG10_E, split.exponent * LOG10_2_REST);
     return MAD(split.exponent, LOG10_2_SHORT, low);
@@ -40,7 +30,7 @@ real log10(real x) {
 // ln(1 + x). If x is huge or computing it has overflowed, it is taken to be `large` 2^doublings.
 HELPER real log1p_or_large(real x, real large, int doublings) {
     real origin = EXPONENT_ORIGIN;
-    if (RARELY(!(x > -1 && x < TWO_TO(BIAS - 4)))) {
+    if (RARELY(IS_OUTSIDE(1 + x, LEAST_NORMAL, TWO_TO(BIAS - 4)))) {
         origin -= or_special_logarithm(8 + doublings, large + 1);
         x = large > 0 && large < INFINITE ? large * TWO_TO(-8) : 0;
     }

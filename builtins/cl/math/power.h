@@ -53,9 +53,9 @@ HELPER Exponent times(Logarithm logarithm, real y) {
     return product;
 }
 
-// Whether x^y, whose logarithm is `exponent`, is a normal number that takes no special care.
-HELPER bool is_ordinary_power(real x, Exponent exponent) {
-    return x > 0 && x < INFINITE && ABS(exponent.n) < BIAS - 2;
+// Whether x^y, whose logarithm is `exponent`, may be other than a normal power of a positive finite number.
+HELPER bool is_extreme_power(real x, Exponent exponent) {
+    return IS_OUTSIDE(x, TO_REAL(1), INFINITE) | !(ABS(exponent.n) < BIAS - 2);
 }
 
 // mantissa 2^n for an ordinary power.
@@ -64,7 +64,7 @@ HELPER real ordinary_power(real mantissa, Exponent exponent) {
 }
 
 // The same for any power of `size`, but NaN for 0^0, infinity^0 and 1^infinity.
-HELPER real extreme_power(real mantissa, Exponent exponent, real size, real y) {
+INLINE real extreme_power(real mantissa, Exponent exponent, real size, real y) {
     real n = size == 0 ? y * -INFINITE : size < INFINITE ? exponent.n : y * size;
     real finite = scale(mantissa, exponent.rounded + 2 * BIAS);
     return ABS(n) < -LEAST_POWER ? finite : n < 0 ? 0 : n * INFINITE;
@@ -88,7 +88,7 @@ HELPER real small_power(real x, real n) {
 HELPER bool is_small_power(real y) { return __ir_rint(y) == y && ABS(y) <= GREATEST_SMALL_POWER; }
 
 // The sign of x^y for an integer y.
-HELPER word sign_of_power(real x, real y) { return __ir_rint(y * 0.5f) == y * 0.5f ? 0 : SIGN_OF(x); }
+INLINE word sign_of_power(real x, real y) { return __ir_rint(y * 0.5f) == y * 0.5f ? 0 : SIGN_OF(x); }
 
 real pow(real x, real y) {
     if (is_small_power(y)) return small_power(x, y);
@@ -96,7 +96,7 @@ real pow(real x, real y) {
     Exponent exponent = times(precise_log2(size), y);
     real mantissa = exp2_near_zero(exponent.rest);
     real power = ordinary_power(mantissa, exponent);
-    if (RARELY(!is_ordinary_power(x, exponent))) {
+    if (RARELY(is_extreme_power(x, exponent))) {
         power = extreme_power(mantissa, exponent, size, y);
         power = x == 1 || (x == -1 && y == y) ? 1 : power;
         real of_integer = FLIP(power, sign_of_power(x, y));
@@ -109,7 +109,7 @@ real powr(real x, real y) {
     Exponent exponent = times(precise_log2(x), y);
     real mantissa = exp2_near_zero(exponent.rest);
     real power = ordinary_power(mantissa, exponent);
-    if (RARELY(!is_ordinary_power(x, exponent))) {
+    if (RARELY(is_extreme_power(x, exponent))) {
         power = extreme_power(mantissa, exponent, x < 0 ? NOT_A_NUMBER : x, y);
     }
     return power;
@@ -131,7 +131,7 @@ real pown(real x, int n) {
 #endif
     real mantissa = exp2_near_zero(exponent.rest);
     real power = ordinary_power(mantissa, exponent);
-    if (RARELY(!is_ordinary_power(size, exponent))) power = extreme_power(mantissa, exponent, size, y);
+    if (RARELY(is_extreme_power(size, exponent))) power = extreme_power(mantissa, exponent, size, y);
     return FLIP(power, SIGN_OF_ODD_POWER(x, n));
 }
 
@@ -149,7 +149,7 @@ real rootn(real x, int n) {
     real root = ordinary_power(mantissa, exponent);
     word sign = SIGN_OF_ODD_POWER(x, n);
     real unsigned_x = FLIP(x, sign);
-    if (RARELY(!is_ordinary_power(unsigned_x, exponent))) {
+    if (RARELY(is_extreme_power(unsigned_x, exponent))) {
         root = extreme_power(mantissa, exponent, unsigned_x < 0 || y == 0 ? NOT_A_NUMBER : size, y);
     }
     return FLIP(root, sign);
@@ -180,7 +180,7 @@ real rsqrt(real x) { return __ir_rsqrt(x); }
 real hypot(real x, real y) {
     real sum = MAD(x, x, y * y);
     real length = __ir_sqrt(sum);
-    if (RARELY(!(sum >= 4 * LEAST_NORMAL && sum < INFINITE))) {
+    if (RARELY(IS_OUTSIDE(sum, 4 * LEAST_NORMAL, INFINITE))) {
         real factor = sum < 1 ? TWO_TO(3 * BIAS / 4) : TWO_TO(-3 * BIAS / 4);
         x = ABS(x) * factor;
         y = ABS(y) * factor;

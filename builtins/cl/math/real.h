@@ -11,16 +11,19 @@
 #if REAL_BITS == 16
 #define real half
 #define word ushort
+#define signed_word short
 #define FRACTION_BITS 10
 #define BIAS 15
 #elif REAL_BITS == 32
 #define real float
 #define word uint
+#define signed_word int
 #define FRACTION_BITS 23
 #define BIAS 127
 #else
 #define real double
 #define word ulong
+#define signed_word long
 #define FRACTION_BITS 52
 #define BIAS 1023
 #endif
@@ -55,6 +58,13 @@
 // The lowest bit of a sum with ROUNDER, as a sign.
 #define SIGN_IF_ODD(rounded) (TO_WORD(rounded) << (REAL_BITS - 1))
 
+// Whether x is NaN or outside [low, high), where low is positive. It takes an addition and one signed comparison.
+#define IS_OUTSIDE(x, low, high) \
+    ((signed_word)(TO_WORD(x) + (SIGN_MASK - TO_WORD(low))) >= (signed_word)(SIGN_MASK + TO_WORD(high) - TO_WORD(low)))
+
+// A helper that costs less than calling it, even on a rare path.
+#define INLINE HELPER ALWAYS_INLINE
+
 // One instruction each. They return x if either operand is NaN.
-HELPER real at_most(real x, real limit) { return limit < x ? limit : x; }
-HELPER real at_least(real x, real limit) { return limit > x ? limit : x; }
+INLINE real at_most(real x, real limit) { return limit < x ? limit : x; }
+INLINE real at_least(real x, real limit) { return limit > x ? limit : x; }

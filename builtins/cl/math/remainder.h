@@ -15,7 +15,7 @@ HELPER real short_modulo(real x, real y, real quotient) {
 HELPER NEVER_INLINE real shorten_dividend(real x, real y) {
     if (!(x < INFINITE && y > 0)) return NOT_A_NUMBER;
     while (x / y >= INTEGER_ORIGIN) {
-        int shift = leading_exponent(x) - leading_exponent(y) - (FRACTION_BITS - 1);
+        int shift = ilogb(x) - ilogb(y) - (FRACTION_BITS - 1);
         real multiple = ldexp(y, __ir_max(shift, QUOTIENT_BITS));
         x = short_modulo(x, multiple, x / multiple);
     }

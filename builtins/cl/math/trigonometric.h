@@ -42,22 +42,21 @@ real tan(real x) { return FLIP(tangent_of(reduce_angle(ABS(x), QUARTER_TURNS, fa
 // x less the nearest even integer: exact, and in [-1, 1].
 HELPER real within_turn(real x) { return MAD(__ir_rint(x * 0.5f), -2, x); }
 
-// sin(pi r) for |r| <= 1/2, with the sign bit of `sign` in place of that of r.
+// sin(pi r) for r in [0, 1/2], with the sign of `sign`.
 HELPER real sinpi_near_zero(real r, real sign) {
     real square = r * r;
-    return FLIP(at_most(SINPI(square) * ABS(r), 1), SIGN_OF(sign));
+    return FLIP(at_most(SINPI(square) * r, 1), SIGN_OF(sign));
 }
 
 real sinpi(real x) {
-    real rest = within_turn(ABS(x));
-    real sine = sinpi_near_zero(at_most(ABS(rest), 1 - ABS(rest)), rest);
-    // Adding zero makes every zero positive, so that it gets the sign of x.
-    return FLIP(sine + 0, SIGN_OF(x));
+    real rest = within_turn(x);
+    real r = at_most(ABS(rest), 1 - ABS(rest));
+    return sinpi_near_zero(r, r == 0 ? x : rest);
 }
 
 real cospi(real x) {
     real r = 0.5f - ABS(within_turn(x));
-    return sinpi_near_zero(r, r);
+    return sinpi_near_zero(ABS(r), r);
 }
 
 real tanpi(real x) {
