@@ -100,7 +100,8 @@ impl Program {
         if total == 0 {
             return Ok(());
         }
-        let mut storage = memmap2::MmapMut::map_anon(total as usize).map_err(|error| BuildError {
+        // Small tables are read a whole vector at a time.
+        let mut storage = memmap2::MmapMut::map_anon(total as usize + 128).map_err(|error| BuildError {
             span: Span::default(),
             message: format!("no memory for the program's {total} bytes of variables: {error}"),
         })?;

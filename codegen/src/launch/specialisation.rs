@@ -138,8 +138,14 @@ impl Source {
 
 fn locations(kernel: &Kernel) -> FxHashMap<weftcl_ir::Global, Location> {
     let program = &kernel.program;
-    let stored = program.module.globals.iter().filter(|(_, variable)| variable.space != Space::Local);
-    let stored = stored.map(|(global, _)| (global, Location::Address(program.addresses[global])));
+    let stored = program.module.globals.iter().filter_map(|(global, variable)| {
+        let address = program.addresses[global];
+        match variable.space {
+            Space::Local => None,
+            Space::Constant if variable.size > 0 => Some((global, Location::Table { address, size: variable.size })),
+            _ => Some((global, Location::Address(address))),
+        }
+    });
     stored.chain(kernel.usage.locals.iter().map(|&(global, offset)| (global, Location::Local(offset)))).collect()
 }
 

@@ -42,7 +42,7 @@ impl Signature {
 
 /// What all the functions of one variant of a kernel share.
 pub(in crate::vectorise) struct Callees<'a> {
-    prepared: &'a Prepared,
+    pub prepared: &'a Prepared,
     backend: Backend,
     lanes: [u8; 2],
     /// Whether larger code is a fair price for faster code.

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use weftcl_ir::{BinaryOp, Op, Space, Value};
 
 use super::Emitter;
-use crate::vectorise::shape::{Pattern, Spread};
+use crate::vectorise::shape::Pattern;
 use crate::vectorise::without_displacement;
 
 /// Bounds the search, and the values that one group keeps live.
@@ -101,12 +101,10 @@ impl Groups {
                     passed.extend(&arriving);
                 }
             }
+            let is_simple = |pattern| pattern == Pattern::ZERO || patterns.has_stride(pattern, touch.bytes);
             if let Some(group) = forming.iter_mut().find(|group| touch.is_beside(&group.members[0])) {
                 group.members.push(touch);
-            } else if let Spread::Exact(pattern) = emitter.shape(function.args(inst)[0]).spread
-                && pattern != Pattern::ZERO
-                && !patterns.has_stride(pattern, touch.bytes)
-            {
+            } else if !emitter.shape(function.args(inst)[0]).spread.pattern().is_some_and(is_simple) {
                 if forming.len() == MOST {
                     groups.finish(forming.remove(0));
                 }

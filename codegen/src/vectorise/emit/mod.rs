@@ -8,6 +8,7 @@ mod control;
 mod groups;
 mod masks;
 mod memory;
+mod scattered;
 mod serial;
 
 use cranelift_entity::{EntitySet, SecondaryMap};
@@ -146,10 +147,6 @@ struct Emitter<'a, 'c> {
 impl Emitter<'_, '_> {
     fn shape(&self, value: Value) -> Shape {
         self.divergence.shape(value)
-    }
-
-    fn offsets(&self, pattern: Pattern) -> SmallVec<[i64; 16]> {
-        self.callees.patterns.get(pattern).into()
     }
 
     /// The type that holds a source value in one part.

@@ -8,6 +8,7 @@ mod offsets;
 mod private;
 mod roots;
 mod rows;
+mod words;
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
 use rustc_hash::FxHashMap;
@@ -51,6 +52,11 @@ impl Input {
 #[derive(Clone, Copy)]
 pub(crate) enum Location {
     Address(u64),
+    /// It never changes, and a vector's worth of bytes past its end may be read.
+    Table {
+        address: u64,
+        size: u64,
+    },
     /// At this offset in the arena.
     Local(u64),
 }
@@ -93,6 +99,8 @@ pub(super) struct Routine {
 pub(crate) struct Prepared {
     routines: Vec<Option<Routine>>,
     pub(super) params: Vec<ParamKind>,
+    /// The size of each [`Location::Table`], by its address.
+    pub(super) tables: FxHashMap<u64, u64>,
     /// The most arguments or results of any call, with room for a mask.
     pub(super) call_values: u64,
 }
@@ -100,7 +108,11 @@ pub(crate) struct Prepared {
 impl Prepared {
     pub fn new(kernel: &ScalarKernel, lanes: u8) -> Self {
         let routines = kernel.functions.keys().map(|_| None).collect();
-        let mut prepared = Self { routines, params: kernel.params.clone(), call_values: 0 };
+        let table = |location: &Location| {
+            if let Location::Table { address, size } = *location { Some((address, size)) } else { None }
+        };
+        let tables = kernel.locations.values().filter_map(table).collect();
+        let mut prepared = Self { routines, tables, params: kernel.params.clone(), call_values: 0 };
         prepared.add(kernel, Func::new(0), lanes);
         prepared
     }
@@ -160,6 +172,9 @@ impl Prepared {
         let inputs = binder.inputs.into_iter().map(|(input, _)| input).collect();
 
         let mut function = tidy(&function, Stage::Scalar);
+        if words::merge(&mut function) {
+            function = tidy(&function, Stage::Scalar);
+        }
         let tree = loops::canonicalise(&mut function);
         let classes = if func.index() == 0 { kernel.classes.clone() } else { Vec::new() };
         let routine = Routine { function, tree, inputs, classes, private_bytes: frame_bytes + callee_bytes };
@@ -198,7 +213,9 @@ impl Binder<'_> {
         for value in self.out.function.values.keys() {
             let Op::GlobalAddress(global) = self.out.function.op(value) else { continue };
             let address = match locations.get(&global) {
-                Some(&Location::Address(address)) => self.out.constant(Type::ADDRESS, address),
+                Some(&(Location::Address(address) | Location::Table { address, .. })) => {
+                    self.out.constant(Type::ADDRESS, address)
+                }
                 Some(&Location::Local(offset)) => {
                     let arena = self.input(Input::Arena);
                     self.out.offset(arena, offset as i64)
