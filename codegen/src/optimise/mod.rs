@@ -253,8 +253,8 @@ impl Pipeline<'_> {
         let changed = alias::refine_spaces(function, &flow, &regions)
             | forward::forward(function, &flow, &loops, &regions)
             | (!loops.all.is_empty() && loop_memory::cache_in_slots(function, &flow, &loops, &regions));
-        // What was hoisted may be there twice now, and may bound a counter.
-        if changed || has_moved {
+        // What was hoisted may be there twice now, and a copy finds the ranges of counters that earlier ones narrowed.
+        if changed || has_moved || !loops.all.is_empty() && self.launch.facts.full_effort {
             self.fold("improving memory accesses");
         }
         changed

@@ -170,10 +170,11 @@ impl Folder<'_> {
         match (op, self.op(x)) {
             (Add, Op::Unary(UnaryOp::Neg)) => Some(self.binary(Sub, y, first)),
             (Add, Op::Binary(Sub)) if self.function.args(x)[1] == y => Some(first),
+            (Add, Op::Binary(SRem | URem)) => self.dividend(x, y),
             (Or | Xor | Add, Op::Binary(Shl)) => self.rotation(op, x, y).or_else(|| self.rejoin(x, y)),
-            (Or, Op::Binary(And)) => {
+            (Or | Add, Op::Binary(And)) => {
                 let ((a, mask), (b, other)) = (self.operand_and_bits(And, x)?, self.operand_and_bits(And, y)?);
-                (a == b).then(|| self.binary_with(And, a, mask | other))
+                (a == b && mask & other == 0).then(|| self.binary_with(And, a, mask | other))
             }
             (_, Op::Convert(extension)) if self.ty(first).scalar == Scalar::Bool => {
                 if let (And | Or | Xor, Some(other)) = (op, self.operand_of(self.op(x), y))
@@ -189,6 +190,21 @@ impl Folder<'_> {
             }
             _ => None,
         }
+    }
+
+    /// `x % n + x / n * n`, as splitting an index into a column and a row leaves it. It is not `x` if `n` is zero.
+    fn dividend(&self, remainder: Value, product: Value) -> Option<Value> {
+        let (division, &[x, divisor]) =
+            (if self.op(remainder) == Op::Binary(SRem) { SDiv } else { UDiv }, self.function.args(remainder))
+        else {
+            return None;
+        };
+        let (a, b) = self.operands_of(Mul, product).or_else(|| {
+            let (quotient, count) = self.operand_and_bits(Shl, product)?;
+            (self.bits(divisor) == Some(1 << count)).then_some((quotient, divisor))
+        })?;
+        let fits = |quotient, factor| factor == divisor && self.operands_of(division, quotient) == Some((x, divisor));
+        (self.range(divisor).low > 0 && (fits(a, b) || fits(b, a))).then_some(x)
     }
 
     fn rotation(&mut self, op: BinaryOp, left: Value, right: Value) -> Option<Value> {

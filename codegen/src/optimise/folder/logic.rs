@@ -30,8 +30,10 @@ impl Folder<'_> {
         };
         let (condition, choices) = self.as_choice(varying)?;
         let from = self.ty(args[0]);
-        // Narrowing wants this one as it is.
-        if op == Op::Convert(Conversion::SignExtend) && from.scalar == Scalar::I32 && self.op(varying) == Op::Select {
+        // Narrowing would make this again, unless it becomes one extension of the condition.
+        let is_widening =
+            matches!(op, Op::Convert(Conversion::SignExtend | Conversion::ZeroExtend)) && from.scalar == Scalar::I32;
+        if is_widening && self.op(varying) != op && self.op(varying) != Op::Convert(Conversion::ZeroExtend) {
             return None;
         }
         let [x, y] = choices.map(|choice| {
@@ -83,6 +85,10 @@ impl Folder<'_> {
             (Eq | Ne, _, Some(bits)) => {
                 self.simplify_equality(predicate, x, bits).or_else(|| self.narrow_compare(predicate, x, y))
             }
+            (Eq | Ne, ..) => match self.common_extension(&[x, y], &[Scalar::Bool]) {
+                Some((.., truths)) => Some(self.compare(predicate, truths[0], truths[1])),
+                None => self.narrow_compare(predicate, x, y),
+            },
             _ => self.narrow_compare(predicate, x, y),
         }
     }

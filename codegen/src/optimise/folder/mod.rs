@@ -21,6 +21,9 @@ use weftcl_ir::{BinaryOp, Block, Conversion, Function, Op, Predicate, Scalar, Sp
 use super::range::Range;
 use super::{Setting, Stage};
 
+/// How many rules may be at work inside each other. Long chains of rewrites stop there, and so would a cycle.
+const MAX_DEPTH: u32 = 24;
+
 pub struct Folder<'s> {
     /// Values are added only through the folder.
     pub function: Function,
@@ -32,6 +35,7 @@ pub struct Folder<'s> {
     path: Vec<Block>,
     notes: PrimaryMap<Value, Note>,
     numbered: FxHashMap<(Op, Type, [Value; 3]), (Value, Block)>,
+    depth: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -64,6 +68,7 @@ impl<'s> Folder<'s> {
             path: vec![block],
             notes: PrimaryMap::with_capacity(size),
             numbered: FxHashMap::with_capacity_and_hasher(size / 2, Default::default()),
+            depth: 0,
         };
         for ty in folder.function.params.clone() {
             folder.add_param(ty, Range::full(ty.scalar));
@@ -190,14 +195,21 @@ impl<'s> Folder<'s> {
             }
             _ => args,
         };
-        if let Some(simpler) = self.fold_constants(op, ty, args).or_else(|| self.simplify(op, ty, args)) {
-            return simpler;
+        if let Some(constant) = self.fold_constants(op, ty, args) {
+            return constant;
         }
         let range = self.range_of(op, ty, args);
         if let Some(bits) = range.single() {
             return self.constant(ty, bits);
         }
-        self.narrow(op, ty, args, range).unwrap_or_else(|| self.number(op, ty, args, range))
+
+        self.depth += 1;
+        let simpler = match self.depth {
+            ..MAX_DEPTH => self.simplify(op, ty, args).or_else(|| self.narrow(op, ty, args, range)),
+            _ => None,
+        };
+        self.depth -= 1;
+        simpler.unwrap_or_else(|| self.number(op, ty, args, range))
     }
 
     fn simplify(&mut self, op: Op, ty: Type, args: &[Value]) -> Option<Value> {
