@@ -24,13 +24,10 @@ pub fn hoist(function: &mut Function, flow: &Flow, loops: &Loops, stage: Stage) 
     for block in in_loops() {
         let mut insts = std::mem::take(&mut function.blocks[block].insts);
         insts.retain(|&value| {
-            let op = function.op(value);
             // A displacement is free where it is, and would take a register outside.
             let is_displacement = split_address(function, value).0 != value && !feeds_arithmetic[value];
-            // Once legal, a division traps unless its guard ran, and the guard may have been folded into a branch.
-            let may_trap = stage == Stage::Legal
-                && matches!(op, Op::Binary(BinaryOp::SDiv | BinaryOp::UDiv | BinaryOp::SRem | BinaryOp::URem));
-            if !op.is_pure() || is_displacement || may_trap {
+
+            if !function.op(value).is_pure() || is_displacement || stage == Stage::Legal && may_trap(function, value) {
                 return true;
             }
             // An operand lies outside a loop around its use just if it comes before the header.
@@ -46,4 +43,15 @@ pub fn hoist(function: &mut Function, flow: &Flow, loops: &Loops, stage: Stage) 
         function.blocks[block].insts = insts;
     }
     has_moved
+}
+
+/// Once legal, a division traps unless its divisor was made safe, and that may have been folded into a branch.
+fn may_trap(function: &Function, value: Value) -> bool {
+    match (function.op(value), function.args(value)) {
+        (Op::Binary(BinaryOp::UDiv | BinaryOp::URem), &[_, divisor]) => {
+            function.op(divisor) != Op::Binary(BinaryOp::UMax)
+                || function.as_constant(function.args(divisor)[1]).is_none_or(|least| least == 0)
+        }
+        (op, _) => matches!(op, Op::Binary(BinaryOp::SDiv | BinaryOp::SRem)),
+    }
 }

@@ -228,7 +228,7 @@ impl<'a> Walk<'a> {
         let from = out.block();
         self.blocks[block].end = Some(from);
         match &self.source.blocks[block].terminator {
-            Terminator::Jump(edge) => self.follow(out, edge, None),
+            Terminator::Jump(edge) => self.follow(out, block, edge, None),
             Terminator::Branch(condition, [yes, no]) => {
                 let mut condition = self.lane(out, *condition, 0);
                 let mut edges = [yes, no];
@@ -238,10 +238,10 @@ impl<'a> Walk<'a> {
                 }
                 if out.is_constant(condition) {
                     out.note_settled_branch();
-                    return self.follow(out, edges[usize::from(out.op(condition) != Op::Const(1))], None);
+                    return self.follow(out, block, edges[usize::from(out.op(condition) != Op::Const(1))], None);
                 }
                 out.function.blocks[from].terminator = Terminator::Branch(condition, [from.into(), from.into()]);
-                (0..2).for_each(|index| self.follow(out, edges[index], Some(index)));
+                (0..2).for_each(|index| self.follow(out, block, edges[index], Some(index)));
             }
             Terminator::Return(values) => {
                 let args = self.lanes(out, values);
@@ -251,9 +251,11 @@ impl<'a> Walk<'a> {
         }
     }
 
-    fn follow(&mut self, out: &mut Folder<'_>, edge: &Edge, index: Option<usize>) {
+    fn follow(&mut self, out: &mut Folder<'_>, block: Block, edge: &Edge, index: Option<usize>) {
         let arrival = Arrival { from: out.block(), edge: index, args: self.lanes(out, &edge.args) };
-        match self.blocks[edge.block].header {
+        // An edge into a loop must not go to the copy from an earlier trip of an unrolled loop around it.
+        let goes_back = self.flow.position(edge.block) <= self.flow.position(block);
+        match self.blocks[edge.block].header.filter(|_| goes_back) {
             Some(header) => connect_to_header(out, arrival, header),
             None => self.blocks[edge.block].arrivals.push(arrival),
         }
