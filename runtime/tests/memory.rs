@@ -54,6 +54,16 @@ fn boxes_are_copied_filled_and_compared_as_their_bytes_are() {
 }
 
 #[test]
+fn a_copy_larger_than_the_caches_is_exact_at_odd_offsets() {
+    const SIZE: usize = 33 << 20;
+    let original: Vec<u8> = (0..251).collect::<Vec<u8>>().repeat(SIZE / 251 + 1);
+    let (source, target) = (Buffer::from_slice(&original).unwrap(), Buffer::zeroed(SIZE + 100).unwrap());
+    let queue = Queue::new(&Device::new(Settings::default()));
+    queue.run(Command::copy(target.at(37), source.at(5), [SIZE - 6, 1, 1]).unwrap()).unwrap();
+    assert!(queue.read::<u8>(&target).unwrap() == [&[0; 37], &original[5..SIZE - 1], &[0; 69]].concat());
+}
+
+#[test]
 fn boxes_out_of_bounds_are_refused() {
     let buffer = Buffer::new(64).unwrap();
     let huge = usize::MAX / 2 + 1;

@@ -11,6 +11,8 @@ use crate::{Buffer, ErrorKind, Result};
 
 /// A multiple of every fill pattern's size.
 const UNIT_BYTES: usize = 16 << 10;
+/// From this size on, what a copy writes would be evicted before anyone read it.
+const LARGER_THAN_CACHES: usize = 32 << 20;
 const MAX_PATTERN_BYTES: usize = 128;
 /// What one thread moves through its caches in a nanosecond.
 const BYTES_PER_NANOSECOND: usize = 40;
@@ -162,7 +164,7 @@ impl Transfer {
                     // Reading a buffer into the host memory that it borrows moves nothing.
                     if from != to {
                         // SAFETY: both boxes were checked against their buffers, or vouched for in `Place::host`.
-                        unsafe { to.copy_from(from, count) };
+                        unsafe { copy(to, from, count, self.bytes >= LARGER_THAN_CACHES) };
                     }
                 }
                 // SAFETY: as above; rows and units are multiples of the pattern.
@@ -170,6 +172,42 @@ impl Transfer {
             }
             done += count;
         }
+    }
+}
+
+/// # Safety
+/// Both are valid for `count` bytes.
+unsafe fn copy(to: *mut u8, from: *const u8, count: usize, bypasses_caches: bool) {
+    #[cfg(target_arch = "x86_64")]
+    if bypasses_caches && count >= UNIT_BYTES && is_x86_feature_detected!("avx") {
+        // SAFETY: the caller's promise, and the CPU has AVX.
+        return unsafe { stream(to, from, count) };
+    }
+    let _ = bypasses_caches;
+    // SAFETY: the caller's promise.
+    unsafe { to.copy_from(from, count) };
+}
+
+/// Copies whole cache lines with non-temporal stores. The C library would, but it sees only one thread's chunk.
+///
+/// # Safety
+/// Both are valid for `count` bytes, which is at least a line.
+#[cfg(target_arch = "x86_64")]
+#[target_feature(enable = "avx")]
+unsafe fn stream(to: *mut u8, from: *const u8, count: usize) {
+    use std::arch::x86_64::{_mm_sfence, _mm256_loadu_si256, _mm256_stream_si256};
+    const LINE: usize = 64;
+    let start = to.align_offset(LINE);
+    let end = count - (count - start) % LINE;
+    // SAFETY: every offset is below `count`, and the streamed stores are aligned.
+    unsafe {
+        to.copy_from(from, start);
+        for offset in (start..end).step_by(LINE) {
+            let halves = [0, LINE / 2].map(|half| (offset + half, _mm256_loadu_si256(from.add(offset + half).cast())));
+            halves.into_iter().for_each(|(offset, bytes)| _mm256_stream_si256(to.add(offset).cast(), bytes));
+        }
+        _mm_sfence();
+        to.add(end).copy_from(from.add(end), count - end);
     }
 }
 
