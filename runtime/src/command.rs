@@ -112,14 +112,14 @@ impl Command {
         matches!(&self.0, Work::Launch(kernel) if kernel.in_order)
     }
 
-    /// Does some of the units. Each is done once.
-    pub(crate) fn run(&self, units: Range<u64>) -> Result<()> {
+    /// Does one thread's share of the units. Each is done once. After a failure, the other chunks are left untaken.
+    pub(crate) fn run(&self, chunks: &mut impl Iterator<Item = Range<u64>>) -> Result<()> {
         contain(|| {
             match &self.0 {
                 Work::Nothing | Work::Marker | Work::Barrier => {}
-                Work::Transfer(transfer) => transfer.run(units),
+                Work::Transfer(transfer) => chunks.for_each(|units| transfer.run(units)),
                 // SAFETY: the launch owns its buffers, and kernels are trusted to stay inside them.
-                Work::Launch(kernel) => unsafe { kernel.launch.run(units)? },
+                Work::Launch(kernel) => chunks.try_for_each(|units| unsafe { kernel.launch.run(units) })?,
                 Work::Call(function) => {
                     let function = lock(function).take();
                     function.into_iter().for_each(|function| function());

@@ -75,7 +75,7 @@ impl Track {
     pub(crate) fn run_here(self: &Arc<Self>, command: &Command, wants_event: bool) -> Result<Option<Event>> {
         let now = || if wants_event && self.profiling { timestamp() } else { 0 };
         let start = now();
-        let outcome = command.run(0..command.units());
+        let outcome = command.run(&mut std::iter::once(0..command.units()));
         command.conclude();
         let end = now();
         outcome?;
@@ -306,28 +306,29 @@ impl Event {
         let mut ready = Events::new();
         let (Some(job), Some(track)) = (self.job(), &self.0.track) else { return ready };
         let Some(mut claims) = job.join(track.pool.position_of_this_cpu()) else { return ready };
-        let Some(mut chunk) = claims.next() else { return ready };
+        let Some(first) = claims.next() else { return ready };
         self.advance(Stage::Running, &mut ready);
         let mut overdue = job.can_widen().then(|| Instant::now() + 8 * WORK_PER_THREAD);
-        let guard = self.0.command.read().unwrap_or_else(PoisonError::into_inner);
-        while let Some(command) = &*guard {
-            if self.0.error.get().is_none()
-                && let Err(error) = command.run(chunk)
-            {
-                track.record_failure(self.0.error.get_or_init(|| error));
-            }
+        let later = std::iter::from_fn(|| {
             if claims.may_leave() && must_leave() {
                 claims.leave();
                 track.pool.post(self, 1, Need::Help);
-                break;
+                return None;
             }
-            let Some(next) = claims.next() else { break };
-            chunk = next;
+            let chunk = claims.next()?;
             if overdue.take_if(|time| Instant::now() > *time).is_some() {
                 track.pool.post(self, job.widen(), Need::Help);
             }
+            Some(chunk)
+        });
+        let mut chunks = std::iter::once(first).chain(later.fuse());
+        if let Some(command) = &*self.0.command.read().unwrap_or_else(PoisonError::into_inner)
+            && let Err(error) = command.run(&mut chunks)
+        {
+            track.record_failure(self.0.error.get_or_init(|| error));
         }
-        drop(guard);
+        // What a failure left is claimed all the same, so that the command ends.
+        chunks.for_each(drop);
         if claims.settle() {
             self.end(&mut ready);
         }

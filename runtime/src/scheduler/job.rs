@@ -15,9 +15,15 @@ use crate::Command;
 /// The least work that pays for bringing in a thread.
 pub(super) const WORK_PER_THREAD: Duration = Duration::from_micros(4);
 /// The least work that pays for a claim.
-const SHORTEST_CHUNK: Duration = Duration::from_micros(2);
+const SHORTEST_CHUNK: Duration = Duration::from_micros(4);
 /// Bounds how long the others wait for a thread that the system has paused.
 const LONGEST_CHUNK: Duration = Duration::from_micros(250);
+
+/// Rounds to a multiple of the largest power of two up to `grain`. A kernel runs neighbouring units in lockstep, in
+/// aligned runs whose length is a power of two, and is slow on part of a run.
+fn round_down(unit: u64, grain: u64) -> u64 {
+    unit >> grain.ilog2() << grain.ilog2()
+}
 
 struct Part {
     next: AtomicU64,
@@ -49,7 +55,10 @@ impl Job {
         let threads = shares.clamp(1, most_threads);
         // With one part, the lowest unfinished unit is always running, so a group may wait for an earlier one.
         let count = if command.needs_ascending_units() { 1 } else { threads as u64 };
-        let boundary = |part: u64| units / count * part + part.min(units % count);
+        let boundary = |part: u64| match units / count * part + part.min(units % count) {
+            end if end == units => end,
+            even => round_down(even, (units / count / 16).max(1)),
+        };
         let part = |index| CachePadded::new(Part { next: AtomicU64::new(boundary(index)), end: boundary(index + 1) });
         let units_in = |time: Duration| Some(((units as f64 * time.as_nanos() as f64 / nanoseconds?) as u64).max(1));
         // However cheap the estimate, leave enough units to share if the first chunk shows that it was wrong.
@@ -141,7 +150,8 @@ impl Iterator for Claims<'_> {
             let part = &job.parts[(self.home + self.parts_emptied) % job.parts.len()];
             let chunk_end = |start: u64| {
                 let left = part.end - start;
-                start + (left / job.divisor).min(self.limit).max(job.smallest_chunk).min(left)
+                let size = (left / job.divisor).min(self.limit).max(job.smallest_chunk);
+                if size + size / 2 >= left { part.end } else { round_down(start + size, size.div_ceil(2)) }
             };
             let claim = |start| (start < part.end).then(|| chunk_end(start));
             if let Ok(start) = part.next.fetch_update(Ordering::Relaxed, Ordering::Relaxed, claim) {

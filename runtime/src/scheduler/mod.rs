@@ -10,6 +10,7 @@
 mod callbacks;
 mod event;
 mod job;
+mod placement;
 mod pool;
 mod wait;
 

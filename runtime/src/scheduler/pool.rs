@@ -14,6 +14,7 @@ use crossbeam::queue::SegQueue;
 use crossbeam::utils::CachePadded;
 
 use super::event::{Event, start};
+use super::placement::{Cpus, Placement};
 use super::spin_until;
 use crate::lock;
 use crate::os::{self, Process};
@@ -44,7 +45,7 @@ struct Seats {
 
 pub(crate) struct Pool {
     process: Process,
-    cpus: Vec<usize>,
+    cpus: Cpus,
     threads: usize,
     callers_work: bool,
     /// `None` if the system refused threads. Commands then run only while someone waits for them.
@@ -64,7 +65,7 @@ impl Pool {
     pub(crate) fn new(cpus: Vec<usize>, threads: usize, callers_work: bool) -> Self {
         Self {
             process: Process::current(),
-            cpus,
+            cpus: Cpus::new(cpus),
             threads,
             callers_work,
             rayon: OnceLock::new(),
@@ -89,11 +90,14 @@ impl Pool {
     }
 
     pub(super) fn position_of_this_cpu(&self) -> usize {
-        self.cpus.binary_search(&os::current_cpu()).unwrap_or(0)
+        self.cpus.position()
     }
 
     pub(super) fn note_submission(&self) {
         self.saw_submission.store(true, Ordering::Relaxed);
+        if self.callers_work {
+            self.cpus.note_host();
+        }
     }
 
     /// Invites `count` threads to a ready command.
@@ -159,7 +163,7 @@ impl Pool {
 
     fn spawn(self: &Arc<Self>, role: fn(&Arc<Self>)) {
         let rayon = self.rayon.get_or_init(|| {
-            let cpus = self.cpus.clone();
+            let cpus = self.cpus.numbers().to_vec();
             let builder = rayon::ThreadPoolBuilder::new()
                 .num_threads(self.threads)
                 .stack_size(STACK_BYTES)
@@ -187,37 +191,36 @@ impl Pool {
 
     /// A worker's life. It starts with a seat, and counted as idle.
     fn work(self: &Arc<Self>) {
-        let mut is_seated = true;
-        while is_seated {
-            let mut ticket = None;
-            let mut is_called = || {
+        let mut placement = Placement::new(&self.cpus);
+        loop {
+            placement.spread();
+            let (mut ticket, mut is_seated) = (None, true);
+            spin_until(|| {
                 ticket = if self.tickets.is_empty() { None } else { self.take_ticket() };
                 is_seated = ticket.is_some() || !self.yields_seat();
                 ticket.is_some() || !is_seated
-            };
-            spin_until(&mut is_called);
+            });
             self.idle.fetch_sub(1, Ordering::SeqCst);
-            match ticket {
-                Some(ticket) => is_seated = self.serve(ticket),
-                None if is_seated => {
-                    self.change_seats(|seats| seats.workers -= 1);
-                    break;
-                }
-                None => {}
+            let Some(ticket) = ticket else {
+                self.change_seats(|seats| seats.workers -= usize::from(is_seated));
+                break;
+            };
+            if !self.serve(ticket, &mut placement) {
+                break;
             }
-            if is_seated {
-                self.idle.fetch_add(1, Ordering::SeqCst);
-            }
+            self.idle.fetch_add(1, Ordering::SeqCst);
         }
+        drop(placement);
         self.recruit(Need::Start);
     }
 
     /// Works on a command and on those that it unblocks. Tells whether the worker still has its seat.
-    fn serve(self: &Arc<Self>, ticket: Event) -> bool {
+    fn serve(self: &Arc<Self>, ticket: Event, placement: &mut Placement<'_>) -> bool {
         let mut is_seated = true;
         let mut next = Some(ticket);
         self.recruit(Need::Start);
         while let Some(event) = next {
+            placement.spread();
             let ready = event.work(|| {
                 is_seated = !self.yields_seat();
                 !is_seated
@@ -254,7 +257,7 @@ impl Pool {
             });
             if !sits {
                 self.tickets.push(ticket);
-            } else if self.serve(ticket) {
+            } else if self.serve(ticket, &mut Placement::new(&self.cpus)) {
                 self.idle.fetch_add(1, Ordering::SeqCst);
                 return self.work();
             } else {
@@ -270,6 +273,7 @@ pub(super) struct HelperSeat(Arc<Pool>);
 impl HelperSeat {
     pub(super) fn take(pool: &Arc<Pool>) -> Self {
         pool.change_seats(|seats| seats.helpers += 1);
+        pool.cpus.note_host();
         Self(pool.clone())
     }
 
