@@ -120,8 +120,7 @@ fn arrange(machine: &Machine, encoded: &Encoded) -> Vec<Piece> {
     order.sort_by_key(|&index| (blocks[index].is_cold, is_aside[index]));
 
     let mut is_aligned = vec![false; blocks.len()];
-    for position in 0..order.len() {
-        let header = order[position];
+    for (position, header) in order.clone().into_iter().enumerate() {
         let Some(end) = blocks[header].loop_end.filter(|_| !blocks[header].is_cold) else { continue };
         let is_inside = |index: &usize| (header..end).contains(index) && blocks[*index].depth >= blocks[header].depth;
         if blocks[header + 1..end].iter().any(|block| block.loop_end.is_some() && !block.is_cold) {

@@ -222,6 +222,16 @@ pub enum Kind {
 /// The bytes at the bottom of the frame that hold a call's target and then its arguments. The result replaces the target.
 pub const CALL_AREA: u32 = 64;
 
+/// What ties an instruction to its place, apart from its operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ordering {
+    Free,
+    /// It stays in order with other effects and with loads.
+    Effect,
+    /// It stays right after the instruction before it.
+    ReadsFlags,
+}
+
 /// How the sources that follow an instruction's result may change places.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Symmetry {
@@ -244,6 +254,7 @@ pub struct Inst {
     pub is_zeroing: bool,
     pub is_locked: bool,
     pub symmetry: Symmetry,
+    pub ordering: Ordering,
 }
 
 impl Inst {
@@ -256,6 +267,11 @@ impl Inst {
             is_zeroing: false,
             is_locked: false,
             symmetry: Symmetry::None,
+            ordering: match kind {
+                Kind::Plain(_) => Ordering::Free,
+                Kind::Branch(_) => Ordering::ReadsFlags,
+                Kind::Entry | Kind::Call | Kind::Jump | Kind::Return => Ordering::Effect,
+            },
         }
     }
 
@@ -338,6 +354,15 @@ impl Inst {
     pub fn locked(mut self, is_locked: bool) -> Self {
         self.is_locked = is_locked;
         self
+    }
+
+    pub fn reading_flags(mut self) -> Self {
+        self.ordering = Ordering::ReadsFlags;
+        self
+    }
+
+    pub fn reads_memory(&self) -> bool {
+        self.memory.is_some() && !matches!(self.kind, Kind::Plain(Code::Lea_r32_m | Code::Lea_r64_m))
     }
 
     pub fn symmetric(mut self, symmetry: Symmetry) -> Self {

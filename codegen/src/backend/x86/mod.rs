@@ -1,6 +1,6 @@
 //! The wide emitter: from legal IR to AVX-512 or AVX2 machine code for the System V ABI.
 //!
-//! Blocks are laid out, instructions selected over virtual registers, registers allocated, instructions encoded, and
+//! Blocks are laid out, instructions selected over virtual registers and reordered, registers allocated, instructions encoded, and
 //! the blocks joined by the shortest branches that reach.
 
 mod allocate;
@@ -10,6 +10,7 @@ mod isa;
 mod layout;
 mod machine;
 mod opcodes;
+mod schedule;
 mod select;
 #[cfg(test)]
 mod tests;
@@ -29,6 +30,7 @@ pub fn supports(function: &Function, op: Op, ty: Type, args: &[Value], backend: 
 pub fn emit(function: &Function, backend: Backend) -> Result<Vec<u8>, CompileError> {
     let isa = Isa::of(backend);
     let mut machine = select::select(function, isa)?;
+    schedule::schedule(&mut machine, isa);
     allocate::allocate(&mut machine, isa);
     let encoded = encode::encode(&machine, isa)?;
     Ok(assemble::assemble(&machine, &encoded))

@@ -5,7 +5,7 @@
 
 use super::isa::Isa;
 use super::machine::{Kind, Machine, Move, Place};
-use super::{allocate, assemble, encode, select};
+use super::{allocate, assemble, encode, schedule, select};
 
 fn describe(copy: &Move) -> &'static str {
     match (copy.from, copy.to) {
@@ -39,6 +39,7 @@ fn patterns_become_the_expected_instructions() {
             let function = module.functions.values().next().unwrap();
             weftcl_ir::verify_function(function).unwrap();
             let mut machine = select::select(function, isa).unwrap();
+            schedule::schedule(&mut machine, isa);
             allocate::allocate(&mut machine, isa);
             assemble::assemble(&machine, &encode::encode(&machine, isa).unwrap());
             let found = hottest_instructions(&machine);

@@ -37,7 +37,7 @@ impl Selector<'_> {
             Condition::Greater => Setg_rm8,
         };
         // Writing a byte merges with what the register held, so start from one that waits for nothing.
-        Inst::new(set).update(result.viewed(View::Byte), self.constant(Type::I64, 0))
+        Inst::new(set).reading_flags().update(result.viewed(View::Byte), self.constant(Type::I64, 0))
     }
 
     fn test(&mut self, value: Value) -> Condition {

@@ -81,7 +81,7 @@ impl Selector<'_> {
     }
 
     fn complement(&mut self, compare: Value) -> Reg {
-        *self.facts[compare].complement.get_or_insert_with(|| self.machine.add_reg(View::Ymm))
+        *self.facts[compare].companion.get_or_insert_with(|| self.machine.add_reg(View::Ymm))
     }
 
     pub(super) fn complemented_compare(&mut self, value: Value) {

@@ -22,7 +22,7 @@ use weftcl_ir::{self as ir, BinaryOp, Function, Op, Scalar, Slot, Terminator, Ty
 use super::CompileError;
 use super::isa::Isa;
 use super::layout::{Origin, lay_out};
-use super::machine::{Address, CALL_AREA, Class, Constant, Inst, Kind, Machine, Reg, Role, general};
+use super::machine::{Address, CALL_AREA, Class, Constant, Inst, Kind, Machine, Ordering, Reg, Role, general};
 use super::opcodes::{self, Family, Opcode};
 
 pub fn supports(function: &Function, op: Op, ty: Type, args: &[Value], isa: Isa) -> bool {
@@ -58,6 +58,7 @@ pub fn select(function: &Function, isa: Isa) -> Result<Machine, CompileError> {
         facts: SecondaryMap::new(),
         slots: SecondaryMap::new(),
         constants: FxHashMap::default(),
+        sinking: 0,
         here: Position::default(),
     };
     let ends = selector.survey(&origins);
@@ -88,8 +89,8 @@ struct Facts {
     position: Position,
     /// Made when a user first asks for it.
     reg: Option<Reg>,
-    /// Likewise, for the inverse of a comparison that AVX2 lacks.
-    complement: Option<Reg>,
+    /// Likewise, for a second form of it: the inverse of a comparison that AVX2 lacks, or an offset as an `I64`.
+    companion: Option<Reg>,
 }
 
 struct Selector<'f> {
@@ -101,6 +102,8 @@ struct Selector<'f> {
     /// Offsets in the frame.
     slots: SecondaryMap<Slot, u32>,
     constants: FxHashMap<Constant, Reg>,
+    /// How many instructions are being sunk into a cold block, one for the next.
+    sinking: u32,
     /// Of the instruction being selected.
     here: Position,
 }
@@ -166,8 +169,8 @@ impl Selector<'_> {
                 let data = &function.blocks[block];
                 self.reversed(|this| this.terminator(index, &data.terminator));
                 for &value in data.insts.iter().rev() {
-                    let Facts { reg, complement, position, .. } = self.facts[value];
-                    if reg.is_some() || complement.is_some() || function.op(value).has_effect() {
+                    let Facts { reg, companion, position, .. } = self.facts[value];
+                    if reg.is_some() || companion.is_some() || function.op(value).has_effect() {
                         self.here = position;
                         self.reversed(|this| this.instruction(value))?;
                     }
@@ -212,6 +215,7 @@ impl Selector<'_> {
     fn instruction(&mut self, value: Value) -> Result<(), CompileError> {
         let (op, ty) = (self.function.op(value), self.ty(value));
         let unsupported = || CompileError(format!("the x86 emitter cannot select {op:?} of {ty:?}"));
+        let start = self.machine.insts.len();
         match op {
             Op::Store(access) => self.store(access, self.args(value), None),
             Op::MaskedStore(access) => self.store(access, self.args(value), Some(self.arg(value, 2))),
@@ -227,6 +231,11 @@ impl Selector<'_> {
                 self.compute(result, value).ok_or_else(unsupported)?.emit(self);
             }
         }
+        if op.has_effect() {
+            let accesses = self.machine.insts[start..].iter_mut().filter(|inst| inst.reads_memory());
+            accesses.for_each(|inst| inst.ordering = Ordering::Effect);
+        }
+        self.extend_offset(value);
         Ok(())
     }
 

@@ -5,7 +5,7 @@ use smallvec::{SmallVec, smallvec};
 use weftcl_ir::{BinaryOp, Conversion, Op, Scalar, Type, UnaryOp, Value};
 
 use super::super::machine::{Address, Class, Constant, Inst, Reg, Source, View};
-use super::Selector;
+use super::{Position, Selector};
 
 impl Selector<'_> {
     pub(super) fn ty(&self, value: Value) -> Type {
@@ -63,8 +63,15 @@ impl Selector<'_> {
     /// A guess at whether this is the last use of `value`. Ask before taking its register.
     pub(super) fn dies_here(&self, value: Value) -> bool {
         let facts = &self.facts[value];
-        let depth = |block: u32| self.machine.blocks[block as usize].depth;
-        facts.reg.is_none() && !self.is_constant(value) && depth(facts.position.block) >= depth(self.here.block)
+        facts.reg.is_none() && !self.is_constant(value) && self.depth(facts.position) >= self.depth(self.here)
+    }
+
+    fn depth(&self, position: Position) -> u32 {
+        self.machine.blocks[position.block as usize].depth
+    }
+
+    fn is_cold(&self, position: Position) -> bool {
+        self.machine.blocks[position.block as usize].is_cold
     }
 
     pub(super) fn is_constant(&self, value: Value) -> bool {
@@ -96,7 +103,7 @@ impl Selector<'_> {
         *self.facts[value].reg.get_or_insert_with(|| self.machine.add_reg(view))
     }
 
-    /// The register that holds a value. Emits nothing that changes the flags.
+    /// The register that holds a value.
     pub(super) fn reg(&mut self, value: Value) -> Reg {
         if let Some(reg) = self.facts[value].reg {
             return reg;
@@ -115,9 +122,30 @@ impl Selector<'_> {
                 let source = self.reg(self.function.args(value)[0]).viewed(view);
                 return if ty.is_vector() { self.regrouped(source, ty) } else { source };
             }
+            _ if let Some(reg) = self.sunk(value, view) => return reg,
             _ => self.machine.add_reg(view),
         };
         *self.facts[value].reg.insert(reg)
+    }
+
+    /// Computes a value here, if its only use is in this cold block and it would else be computed in a warm one.
+    fn sunk(&mut self, value: Value, view: View) -> Option<Reg> {
+        const MAX_CHAIN: u32 = 4;
+        let facts = self.facts[value];
+        if !self.is_cold(self.here)
+            || self.is_cold(facts.position)
+            || facts.uses != 1
+            || !self.op(value).is_pure()
+            || self.is_complemented(value)
+            || self.sinking == MAX_CHAIN
+        {
+            return None;
+        }
+        let result = self.temporary(view);
+        self.sinking += 1;
+        let inst = self.compute(result, value);
+        self.sinking -= 1;
+        inst.map(|inst| inst.result(self).viewed(view))
     }
 
     /// A vector register as lanes of another width. A constant in the pool is broadcast by lanes, so it depends on that.
@@ -264,6 +292,15 @@ impl Selector<'_> {
             {
                 self.sum(value, displacement)
             }
+            // With few uses and a base that stays in a register anyway, the sum is not worth an instruction.
+            Op::Binary(BinaryOp::PtrOffset)
+                if self.facts[value].uses <= 3
+                    && self.depth(self.facts[value].position) == self.depth(self.here)
+                    && self.depth(self.facts[self.arg(value, 0)].position) < self.depth(self.here)
+                    && !self.is_foldable(self.arg(value, 1)) =>
+            {
+                self.sum(value, displacement)
+            }
             Op::Load(_) if is_sole_user => Address::at(self.late_reg(value), displacement),
             _ => self.based(value, displacement),
         }
@@ -284,8 +321,8 @@ impl Selector<'_> {
 
     /// Takes added constants off a value, and tells whether each addition had just one use.
     pub(super) fn split_displacement(&self, mut value: Value) -> (Value, i32, bool) {
-        /// Leaves room to add a slot's offset.
-        const LIMIT: i64 = 1 << 30;
+        /// Leaves room to add another, and a slot's offset.
+        const LIMIT: i64 = 1 << 29;
         let (mut displacement, mut is_sole_user) = (0, true);
         while let Op::Binary(BinaryOp::Add | BinaryOp::PtrAdd | BinaryOp::PtrOffset) = self.op(value)
             && let Some(step) = self.immediate(self.arg(value, 1))
@@ -303,9 +340,9 @@ impl Selector<'_> {
     pub(super) fn sum(&mut self, value: Value, displacement: i32) -> Address {
         let [mut base, mut index] = self.args(value);
         if self.op(value) == Op::Binary(BinaryOp::PtrOffset) {
-            let extend = Inst::new(Code::Movsxd_r64_rm32).def(self.temporary(View::Qword));
-            let index = extend.source(self.source(index)).result(self);
-            return Address { index: Some(index), ..self.based(base, displacement) };
+            let index = Some(self.extended_offset(index));
+            let (base, step, _) = self.split_displacement(base);
+            return Address { index, ..self.based(base, displacement + step) };
         }
         if self.scaled(index).is_none() && self.scaled(base).is_some() {
             (base, index) = (index, base);
@@ -313,6 +350,24 @@ impl Selector<'_> {
         let (unscaled, scale) = self.scaled(index).unwrap_or((index, 1));
         let index = if self.facts[index].uses == 1 { self.late_reg(unscaled) } else { self.reg(unscaled) };
         Address { index: Some(index), scale, ..self.based(base, displacement) }
+    }
+
+    /// An `I32` offset as an `I64`. If it has other uses, it is extended once, where it is computed.
+    fn extended_offset(&mut self, offset: Value) -> Reg {
+        let is_computed = !self.op(offset).is_leaf() && !self.is_alias(offset);
+        if is_computed && !self.is_foldable(offset) && !self.is_cold(self.here) {
+            self.own_reg(offset);
+            return *self.facts[offset].companion.get_or_insert_with(|| self.machine.add_reg(View::Qword));
+        }
+        let wide = self.temporary(View::Qword);
+        self.extend_dword(wide, offset, true).result(self)
+    }
+
+    /// Follows the instruction that computes `value`.
+    pub(super) fn extend_offset(&mut self, value: Value) {
+        if let Some(wide) = self.facts[value].companion.filter(|wide| wide.view == View::Qword) {
+            Inst::new(Code::Movsxd_r64_rm32).def(wide).read(self.own_reg(value)).emit(self);
+        }
     }
 
     /// `value` as an index and its scale.

@@ -79,7 +79,7 @@ pub(super) fn move_if(condition: Condition, result: Reg) -> Inst {
         Condition::LessOrEqual => [Cmovle_r32_rm32, Cmovle_r64_rm64],
         Condition::Greater => [Cmovg_r32_rm32, Cmovg_r64_rm64],
     };
-    sized(codes, result)
+    sized(codes, result).reading_flags()
 }
 
 impl Selector<'_> {
