@@ -8,6 +8,7 @@ use weftcl_ir::Function;
 
 use crate::Backend;
 use crate::legalise::{Supports, legalise};
+use crate::optimise::{Stage, tidy};
 pub use code::Code;
 use cranelift::Cpu;
 
@@ -40,7 +41,5 @@ fn compile_with_cranelift(function: &Function, cpu: &Cpu) -> Result<Code, Compil
 }
 
 fn make_legal(function: &Function, backend: Backend, supports: Supports<'_>) -> Function {
-    let legal = legalise(function, backend, supports);
-    debug_assert_eq!(weftcl_ir::verify_function(&legal), Ok(()), "{legal}");
-    legal
+    tidy(&legalise(function, backend, supports), Stage::Legal)
 }

@@ -175,7 +175,9 @@ impl Expander<'_> {
         }
         // The reciprocal is short of 2^bits / y by at most one, so the estimate is short by at most one.
         let largest = self.constant_like(y, u64::MAX);
-        let reciprocal = self.out.binary(UDiv, largest, y);
+        // A division may leave a loop only if its divisor is plainly safe.
+        let safe = self.binary_with(UMax, y, 1);
+        let reciprocal = self.out.binary(UDiv, largest, safe);
         let [reciprocal, y] = [reciprocal, y].map(|scalar| self.splat(scalar, self.lanes));
         let estimate = self.binary(UMulHigh, x, reciprocal);
         let rest = self.remainder(x, y, estimate);

@@ -70,6 +70,12 @@ impl Expander<'_> {
             let [lower, upper] = [lower, upper].map(|half| self.build(half));
             return self.concat(lower, upper);
         }
+        let others = lanes.iter().filter(|&&x| x != lanes[0]).count();
+        if others * 2 >= lanes.len()
+            && let Some(vector) = self.native(Op::Build, ty, lanes)
+        {
+            return vector;
+        }
         let mut vector = self.splat(lanes[0], ty.lanes);
         for (lane, &x) in (0..).zip(lanes).filter(|&(_, &x)| x != lanes[0]) {
             vector = self.insert(vector, lane, x);
