@@ -75,3 +75,14 @@ kernel void lock(global int *taken, global volatile int *sum) {
     *sum += get_global_id(0);
     atomic_xchg(taken, 0);
 }
+
+// The exit depends on the read only through a flag.
+//! launch relay global=40 local=40
+//! buffer int 0 -> 40
+kernel void relay(global volatile int *turn) {
+    bool is_mine = false;
+    for (int tries = 0; !is_mine; tries++)
+        if (*turn == get_global_id(0) || tries < 0)
+            is_mine = printf("") >= -1;
+    *turn += 1;
+}
