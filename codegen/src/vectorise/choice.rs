@@ -93,6 +93,8 @@ impl Tally {
 #[derive(Clone, Default)]
 struct Stretch {
     frequency: f32,
+    /// In instructions.
+    size: f32,
     /// In simple instructions.
     work: Tally,
     /// Vector registers in use at the busiest point.
@@ -128,6 +130,8 @@ impl Model {
         let mut cold = SecondaryMap::<Block, bool>::new();
         // For a value that depends on its stretch's parameters: that stretch, and the cycles after them.
         let mut ready = SecondaryMap::<Value, Option<(usize, f32)>>::new();
+        // The same for any value, counted from the start of its stretch.
+        let mut chains = SecondaryMap::<Value, (usize, f32)>::new();
         for &block in &tree.flow.order {
             let (data, index) = (&function.blocks[block], index_of(block));
             cold[block] = tree.flow.dominator(block).is_some_and(|above| cold[above])
@@ -143,7 +147,7 @@ impl Model {
             if pressures[block].total([2, 2]) > stretch.registers.total([2, 2]) {
                 stretch.registers = pressures[block];
             }
-            if block == Function::ENTRY || tree.is_header(block) {
+            if tree.is_header(block) {
                 data.params.iter().for_each(|&param| ready[param] = Some((index, 0.0)));
             }
             let mut single_work = 1.0;
@@ -155,11 +159,12 @@ impl Model {
                 let waits = function.args(inst).iter().filter_map(|&arg| ready[arg]).filter(|&(home, _)| home == index);
                 ready[inst] =
                     waits.map(|(_, cycles)| cycles).reduce(f32::max).map(|cycles| (index, cycles + cost.latency));
-                if index == 0 {
-                    // Without a loop, the CPU overlaps a gang with the next unless it is long.
-                    let overlap = (model.size as f32 / 400.0).min(0.7);
-                    stretch.latency = stretch.latency.max(ready[inst].map_or(0.0, |(_, cycles)| cycles * overlap));
-                }
+                let earlier = function.args(inst).iter().map(|&arg| chains[arg]).filter(|&(home, _)| home == index);
+                chains[inst] =
+                    (index, earlier.fold(0.0, |longest: f32, (_, cycles)| longest.max(cycles)) + cost.latency);
+                stretch.size += 1.0;
+                // The CPU overlaps one pass with the next, unless it is too long for its window.
+                stretch.latency = stretch.latency.max(chains[inst].1 * (stretch.size / 300.0).min(0.9));
             }
             if divergence.branching[block] == Branching::Divergent {
                 stretch.work.add(Across([true; 2]), 3.0);
@@ -177,8 +182,8 @@ impl Model {
             }
             model.single_cycles += stretch.frequency * single_work / (ISSUE_WIDTH + 1.0);
         }
-        let chains = model.stretches.iter().map(|stretch| stretch.frequency * stretch.latency).sum::<f32>();
-        model.single_cycles = model.single_cycles.max(chains);
+        let waits = model.stretches.iter().map(|stretch| stretch.frequency * stretch.latency).sum::<f32>();
+        model.single_cycles = model.single_cycles.max(waits);
         model
     }
 
@@ -241,7 +246,7 @@ impl Cost {
             Op::Binary(FDiv) | Op::Unary(UnaryOp::Sqrt | UnaryOp::Rsqrt) => (10.0, 12.0, 14.0),
             Op::Binary(Mul) => (1.0, 1.0, 3.0),
             _ if scalar.is_float() => (1.0, 1.5, 3.5),
-            _ => (0.8, 1.0, 1.5),
+            _ => (0.8, 1.0, 1.8),
         };
         if divergence.shape(inst).spread.is_exact() {
             // Most such arithmetic folds into addresses, and the rest has ports of its own.

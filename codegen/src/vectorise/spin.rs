@@ -28,11 +28,13 @@ fn spins(function: &Function, calls_watch: bool) -> bool {
     // Inner loops come first, so their reads are known to the loops around them.
     loops.all.iter().any(|(current, data)| {
         let blocks = data.blocks.iter().map(|&block| &function.blocks[block]);
-        let defined: FxHashSet<Value> = blocks.flat_map(|data| data.params.iter().chain(&data.insts)).copied().collect();
+        let defined: FxHashSet<Value> =
+            blocks.flat_map(|data| data.params.iter().chain(&data.insts)).copied().collect();
         let own_blocks = data.blocks.iter().filter(|&&block| loops.innermost(block) == Some(current));
         let own = own_blocks.flat_map(|&block| &function.blocks[block].insts).copied();
         // A retry expects what it last saw, so one lane always succeeds. A lock expects a constant.
-        let retries = |inst| matches!(function.op(inst), Op::CompareSwap(_)) && defined.contains(&function.args(inst)[1]);
+        let retries =
+            |inst| matches!(function.op(inst), Op::CompareSwap(_)) && defined.contains(&function.args(inst)[1]);
         if !own.clone().any(retries) {
             let is_call = |inst| matches!(function.op(inst), Op::Call(_));
             reads.extend(own.filter(|&inst| watches_memory(function.op(inst)) || calls_watch && is_call(inst)));
@@ -43,7 +45,13 @@ fn spins(function: &Function, calls_watch: bool) -> bool {
 }
 
 /// Through operands, and through the choices that branches make.
-fn exit_depends_on(function: &Function, flow: &Flow, loops: &Loops, current: Loop, mut watched: FxHashSet<Value>) -> bool {
+fn exit_depends_on(
+    function: &Function,
+    flow: &Flow,
+    loops: &Loops,
+    current: Loop,
+    mut watched: FxHashSet<Value>,
+) -> bool {
     // The blocks that are reached, or left one way or another, as a watched value decides.
     let (mut reached, mut steered) = (FxHashSet::<Block>::default(), FxHashSet::<Block>::default());
     let mut known = 0;
@@ -55,14 +63,22 @@ fn exit_depends_on(function: &Function, flow: &Flow, loops: &Loops, current: Loo
                 reached.insert(block);
             }
             if from.iter().any(|from| steered.contains(from)) {
-                watched.extend(data.params.iter().enumerate().filter(|&(index, _)| is_chosen(function, from, block, index)).map(|(_, &param)| param));
+                watched.extend(
+                    data.params
+                        .iter()
+                        .enumerate()
+                        .filter(|&(index, _)| is_chosen(function, from, block, index))
+                        .map(|(_, &param)| param),
+                );
             }
             for &inst in &data.insts {
                 if function.args(inst).iter().any(|arg| watched.contains(arg)) {
                     watched.insert(inst);
                 }
             }
-            if reached.contains(&block) || matches!(data.terminator, Terminator::Branch(condition, _) if watched.contains(&condition)) {
+            if reached.contains(&block)
+                || matches!(data.terminator, Terminator::Branch(condition, _) if watched.contains(&condition))
+            {
                 steered.insert(block);
             }
             for edge in data.terminator.edges() {
