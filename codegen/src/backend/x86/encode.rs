@@ -328,7 +328,7 @@ impl<'m> Writer<'m> {
 
     /// Sets or clears all bits of a vector or mask register, without waiting for what it held.
     fn fill(&mut self, view: View, place: Place, sets: bool) -> Result<(), IcedError> {
-        // Nothing is allocated to k0, so it is always ready.
+        // Mask instructions do wait for their sources, and k0 is the least likely to keep them waiting long.
         let idle = Place::Register(0);
         match (view, sets) {
             (View::Mask, true) => self.write_places(VEX_Kxnorw_kr_kr_kr, view, &[place, idle, idle]),

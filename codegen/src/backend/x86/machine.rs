@@ -56,6 +56,12 @@ impl Reg {
     }
 }
 
+impl From<Reg> for View {
+    fn from(reg: Reg) -> Self {
+        reg.view
+    }
+}
+
 /// The numbers of the general registers that instructions or the C ABI single out.
 pub mod general {
     pub const RAX: u8 = 0;
@@ -237,6 +243,8 @@ pub enum Ordering {
 pub enum Symmetry {
     None,
     Commutative,
+    /// The first two may, if the instruction changes to the other of these.
+    Reversible([Code; 2]),
     /// There is a form for the addend in each of the three places.
     Fma([Code; 3]),
     /// The immediate is a truth table.
@@ -372,7 +380,7 @@ impl Inst {
 
     /// The operands that [`Self::swap_sources`] may be given.
     pub fn symmetric_sources(&self) -> Range<usize> {
-        let sources = if self.symmetry == Symmetry::Commutative { 2 } else { 3 };
+        let sources = if matches!(self.symmetry, Symmetry::Commutative | Symmetry::Reversible(_)) { 2 } else { 3 };
         // Under a mask, the overwritten source also supplies the lanes outside it.
         let is_merging = self.operands[1].role == Role::Tied && !self.is_zeroing && self.operand(Role::Mask).is_some();
         1 + usize::from(is_merging)..1 + sources - usize::from(self.memory.is_some())
@@ -390,6 +398,9 @@ impl Inst {
             (Symmetry::Fma(forms), Kind::Plain(code), _) => {
                 let addend = forms.iter().position(|form| form == code).unwrap_or(0);
                 *code = forms[swapped(1 + addend) - 1];
+            }
+            (Symmetry::Reversible(forms), Kind::Plain(code), _) if first != second => {
+                *code = forms[usize::from(*code == forms[0])];
             }
             (Symmetry::Ternary, _, Some((_, table))) => {
                 // The first source gives the highest bit of a row's number.

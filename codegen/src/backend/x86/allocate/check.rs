@@ -6,7 +6,7 @@
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
-use super::super::machine::{Class, Machine, Operand, Place, Role};
+use super::super::machine::{Class, Machine, Operand, Place, Role, View};
 
 /// Larger functions would take too long.
 const MAX_INSTS: usize = 3000;
@@ -68,6 +68,7 @@ fn run_block(machine: &Machine, index: usize, state: &mut State) {
                 Role::EarlyDef | Role::Scratch => {
                     inst.operands.iter().filter(|other| key_of(other) == key_of(operand)).count() == 1
                 }
+                Role::Mask if operand.reg.view == View::Mask => matches!(operand.place, Place::Register(1..)),
                 _ => matches!(operand.place, Place::Register(_)),
             };
             let holds = || contents(state, operand.reg.view.class(), operand.place).contains(&operand.reg.number);

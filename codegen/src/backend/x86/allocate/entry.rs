@@ -111,14 +111,14 @@ impl Walk<'_> {
             arrivals.extend(residents.iter().filter(absent).map(|&var| (var, None)));
         }
         arrivals.retain(|&(var, source)| match source {
-            Some(register) if !self.held.occupied.contains(register) => {
+            Some(register) if !(self.held.occupied | self.forbidden(var)).contains(register) => {
                 self.arrive(var, register, to);
                 false
             }
             _ => true,
         });
         for (var, _) in arrivals {
-            let free = self.free_registers(self.class(var));
+            let free = self.free_registers(self.class(var)) - self.forbidden(var);
             let preferred = self.preference(var).filter(|&register| free.contains(register));
             if let Some(register) = preferred.or(free.best()).or_else(|| self.displace(var, to)) {
                 self.arrive(var, register, to);
@@ -134,7 +134,7 @@ impl Walk<'_> {
     /// Frees a register for a parameter, if some other value is needed later than it.
     fn displace(&mut self, param: Var, block: usize) -> Option<Register> {
         let needed = self.liveness.next_use(self.machine, param, block, self.position).saturating_sub(self.position);
-        let others = Registers::of(self.class(param), self.isa);
+        let others = Registers::of(self.class(param), self.isa) - self.forbidden(param);
         let furthest = others.max_by_key(|&register| self.distance(register))?;
         (self.distance(furthest) > needed).then(|| {
             self.release(furthest);

@@ -26,6 +26,7 @@ struct Life {
     live_in: Option<u64>,
     /// The block parameter that it ends up as.
     destination: Option<u32>,
+    masks_an_instruction: bool,
 }
 
 pub struct Liveness {
@@ -96,7 +97,7 @@ impl Liveness {
         for (index, block) in machine.blocks.iter().enumerate() {
             let mut define = |var: Var, position: usize| {
                 let (start, defining_block) = (position as u32, index as i32);
-                self.lives[var] = Life { defining_block, start, end: start, live_in: Some(0), destination: None };
+                self.lives[var] = Life { defining_block, start, end: start, live_in: Some(0), ..Life::default() };
             };
             block.params.iter().for_each(|param| define(param.index(), block.insts.start));
             for position in block.insts.clone() {
@@ -174,6 +175,7 @@ impl Liveness {
                 for operand in &inst.operands {
                     seen_in[operand.reg.index()] = index as u32;
                     let life = &mut self.lives[operand.reg.index()];
+                    life.masks_an_instruction |= matches!(operand.role, Role::Mask | Role::Scratch);
                     if operand.role == Role::Tied && operand.is_last && life.defining_block >= 0 {
                         life.destination = life.destination.or(destination);
                     }
@@ -219,6 +221,12 @@ impl Liveness {
 
     pub fn destination(&self, var: Var) -> Option<Var> {
         self.lives[var].destination.map(|param| param as Var)
+    }
+
+    /// Whether it, or the parameter that it becomes, must be in a register that can be an instruction's mask.
+    pub fn masks_an_instruction(&self, var: Var) -> bool {
+        let masks = |var: Var| self.lives[var].masks_an_instruction;
+        masks(var) || self.destination(var).is_some_and(masks)
     }
 
     pub fn is_defined_before(&self, var: Var, block: usize) -> bool {

@@ -155,9 +155,13 @@ impl Walk<'_> {
         Registers::of(class, self.isa) - self.held.occupied
     }
 
+    fn forbidden(&self, var: Var) -> Registers {
+        if self.liveness.masks_an_instruction(var) { Registers::K0 } else { Registers::NONE }
+    }
+
     /// Finds a register for `var` outside `locked`. The caller must evict what it still holds.
     fn choose(&mut self, var: Var, locked: Registers) -> Register {
-        let class = self.class(var);
+        let (class, locked) = (self.class(var), locked | self.forbidden(var));
         let free = self.free_registers(class) - locked;
         if let Some(preferred) = self.preference(var)
             && !locked.contains(preferred)

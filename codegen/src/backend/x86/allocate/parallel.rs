@@ -97,9 +97,7 @@ impl Resolver {
     }
 
     fn free_register(&self, class: Class) -> Option<Register> {
-        let spare = (class == Class::Mask).then_some(Register::SPARE_MASK);
-        let candidates = (Registers::of(class, self.isa) - self.settled).chain(spare);
-        { candidates }.find(|&register| !self.is_read(Location::Register(register)))
+        (Registers::of(class, self.isa) - self.settled).find(|&register| !self.is_read(Location::Register(register)))
     }
 
     fn spare(&mut self, machine: &mut Machine, index: usize) -> Place {

@@ -12,9 +12,6 @@ use super::Var;
 pub struct Register(u8);
 
 impl Register {
-    /// No value is given k0, since it cannot mask an instruction.
-    pub const SPARE_MASK: Self = Self(16);
-
     pub const fn general(number: u8) -> Self {
         Self(number)
     }
@@ -34,11 +31,14 @@ pub struct Registers(u64);
 impl Registers {
     pub const NONE: Self = Self(0);
 
+    /// It cannot mask an instruction.
+    pub const K0: Self = Self(1 << 16);
+
     /// Those that values can be given.
     pub fn of(class: Class, isa: Isa) -> Self {
         Self(match class {
             Class::General => 0xffff & !(1 << RSP),
-            Class::Mask => 0xfe << 16,
+            Class::Mask => 0xff << 16,
             Class::Vector => ((1 << isa.vector_registers()) - 1) << 32,
         })
     }

@@ -82,8 +82,7 @@ impl Selector<'_> {
                 self.test_bits(x);
             }
             Some(number) => {
-                let size = self.temporary(self.isa.view(self.ty(x)));
-                COMPARE.with_immediate(size, number).source(self.source(x)).emit(self);
+                COMPARE.with_immediate(self.isa.view(self.ty(x)), number).source(self.source(x)).emit(self);
             }
             None => {
                 let x = self.reg(x);

@@ -15,7 +15,7 @@ use super::scalar::{NEG, sized};
 const NEAREST: u8 = 0;
 
 /// The immediate of `vpermq` that brings together the lower 8 bytes of each 16.
-pub(super) const EVEN_QWORDS: u8 = 0b11_01_10_00;
+const EVEN_QWORDS: u8 = 0b11_01_10_00;
 
 /// The instructions that convert between integers and floats, and the float type.
 fn numeric_family(conversion: Conversion, from: Type, to: Type) -> Option<(&'static Family, Type)> {

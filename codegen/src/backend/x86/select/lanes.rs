@@ -1,13 +1,12 @@
 //! Moving data between lanes, and between vectors and scalars.
 
-use iced_x86::Code::*;
+use iced_x86::Code::{self, *};
 use smallvec::SmallVec;
-use weftcl_ir::{Scalar, Type, Value};
+use weftcl_ir::{Conversion, Op, Scalar, Type, Value};
 
-use super::super::machine::{Class, Inst, Reg, Source, View};
+use super::super::machine::{Class, Inst, Reg, Source, Symmetry, View};
 use super::super::opcodes;
 use super::Selector;
-use super::convert::EVEN_QWORDS;
 use super::scalar::{AND, LSHR_BY, sized};
 
 /// For each 32-bit lane of a shuffle's result, its index in the first source followed by the second.
@@ -147,14 +146,15 @@ impl Selector<'_> {
     }
 
     pub(super) fn concat(&mut self, result: Reg, [lower, upper]: [Value; 2]) -> Inst {
-        let is_mask = self.ty(lower).scalar == Scalar::Bool;
-        let (lower, upper) = (self.reg(lower), self.reg(upper));
+        let is_truncation = |half| self.op(half) == Op::Convert(Conversion::Truncate) && self.is_foldable(half);
+        let truncates = is_truncation(lower) && is_truncation(upper);
+        let has_wide_lanes = truncates || self.ty(lower).scalar == Scalar::Bool;
+        let [lower, upper] = [lower, upper].map(|half| self.reg(if truncates { self.arg(half, 0) } else { half }));
         if result.view == View::Mask {
             Inst::new(VEX_Kunpckbw_kr_kr_kr).def(result).read(upper).read(lower)
-        } else if is_mask {
-            let mixed = self.inst(opcodes::SHUFFLE_PAIRS).def(self.vector()).read(lower).read(upper);
-            let mixed = mixed.byte(pack([0, 2, 0, 2])).result(self);
-            self.inst(opcodes::PERMUTE_QWORDS_BY).def(result).read(mixed).byte(EVEN_QWORDS)
+        } else if has_wide_lanes {
+            let even: Picks = (0..self.isa.lanes()).map(|lane| 2 * lane).collect();
+            self.shuffle_two(result, lower, upper, &even)
         } else {
             self.inst(opcodes::INSERT_HALF).def(result).read(lower.viewed(result.view)).read(upper).byte(1)
         }
@@ -200,7 +200,7 @@ impl Selector<'_> {
         self.member(&opcodes::PERMUTE, self.isa.dwords()).def(result).read(self.picks_constant(picks)).source(x)
     }
 
-    fn shuffle_two(&mut self, result: Reg, x: Reg, y: Reg, picks: &[u8]) -> Inst {
+    pub(super) fn shuffle_two(&mut self, result: Reg, x: Reg, y: Reg, picks: &[u8]) -> Inst {
         let lanes = self.isa.lanes();
         let swapped: Picks = picks.iter().map(|pick| pick ^ lanes).collect();
         for (x, y, picks) in [(x, y, picks), (y, x, &swapped[..])] {
@@ -209,8 +209,9 @@ impl Selector<'_> {
             }
         }
         if self.isa.is_avx512() {
-            let picks = self.picks_constant(picks);
-            return Inst::new(EVEX_Vpermt2d_zmm_k1z_zmm_zmmm512b32).update(result, x).read(picks).read(y);
+            const FORMS: [Code; 2] = [EVEX_Vpermt2d_zmm_k1z_zmm_zmmm512b32, EVEX_Vpermi2d_zmm_k1z_zmm_zmmm512b32];
+            let permute = Inst::new(FORMS[0]).symmetric(Symmetry::Reversible(FORMS));
+            return permute.update(result, x).read(self.picks_constant(picks)).source(self.unbroadcast(y));
         }
         if let Some(inst) = self.shuffle_in_two_steps(result, x, y, picks) {
             return inst;
@@ -222,7 +223,7 @@ impl Selector<'_> {
                 return source;
             }
             let placed = self.vector();
-            self.shuffle_one(placed, Source::Anywhere(source), &own_lanes).result(self)
+            self.shuffle_one(placed, self.unbroadcast(source), &own_lanes).result(self)
         });
         let from_y = picks.iter().rev().fold(0, |bits, pick| (bits << 1) | (pick / lanes));
         Inst::new(VEX_Vpblendd_ymm_ymm_ymmm256_imm8).def(result).read(x).read(y).byte(from_y)

@@ -244,6 +244,17 @@ impl Selector<'_> {
             return Some(self.member(family, ty).def(result).read(self.reg(taken)).source(self.source(kept)));
         }
         let (mask, is_inverted) = match self.foldable_compare(condition) {
+            // AVX2 blends by sign bits.
+            _ if !self.isa.is_avx512()
+                && self.op(condition) == Op::Compare(Predicate::SLt)
+                && self.is_zero(self.arg(condition, 1))
+                && self.is_foldable(condition)
+                && self.ty(condition).is_vector()
+                && !self.is_zero(taken)
+                && !self.is_zero(kept) =>
+            {
+                (self.reg(self.arg(condition, 0)), false)
+            }
             // Only the arm under the mask can be masked or kept from zeroing, and a comparison inverts for free.
             Some((compare, is_inverted)) if ty.is_vector() && self.ty(compare).is_vector() => {
                 let swaps = self.is_zero(taken) || (self.is_maskable(kept) && !self.is_maskable(taken));
@@ -256,7 +267,8 @@ impl Selector<'_> {
             (taken, kept) = (kept, taken);
         }
         if self.isa.is_avx512() && ty.is_vector() {
-            return self.select_by_masking(result, ty, mask, taken, kept);
+            let condition = (self.facts[condition].reg == Some(mask)).then_some(condition);
+            return self.select_by_masking(result, mask, condition, [taken, kept]);
         }
         let mask = if self.isa.is_avx512() { mask } else { mask.viewed(result.view) };
         // The scalar forms would read 16 bytes from memory.
@@ -296,7 +308,45 @@ impl Selector<'_> {
             && matches!(self.op(value), Op::Unary(_) | Op::Binary(_) | Op::Fma)
     }
 
-    fn select_by_masking(&mut self, result: Reg, ty: Type, mask: Reg, taken: Value, kept: Value) -> Option<Inst> {
+    /// The mask of a load that `value` could make itself. Outside that mask its result is as unspecified as the load's.
+    pub(super) fn mask_of_loads(&self, value: Value) -> Option<Value> {
+        let sources = match self.op(value) {
+            Op::Fma => 0..3,
+            Op::Binary(BinaryOp::Add | BinaryOp::FAdd | BinaryOp::FMul) => 0..2,
+            Op::Binary(BinaryOp::Sub | BinaryOp::FSub) => 1..2,
+            _ => return None,
+        };
+        sources.rev().find_map(|index| self.mask_of_foldable_load(self.arg(value, index)))
+    }
+
+    /// As [`Self::compute_over`], for an instruction that the caller must put under `mask`.
+    pub(super) fn compute_under(
+        &mut self,
+        mask: Value,
+        result: Reg,
+        value: Value,
+        kept: Option<Value>,
+    ) -> Option<Inst> {
+        self.mask = Some(mask);
+        let inst = self.compute_over(result, value, kept);
+        self.mask = None;
+        inst
+    }
+
+    /// As [`Self::compute`], but if a source must be overwritten, tries to make that `kept`.
+    fn compute_over(&mut self, result: Reg, value: Value, kept: Option<Value>) -> Option<Inst> {
+        if self.op(value) == Op::Fma { Some(self.fma(result, value, kept)) } else { self.compute(result, value) }
+    }
+
+    /// `condition` is the value that `mask` holds, if there is one.
+    fn select_by_masking(
+        &mut self,
+        result: Reg,
+        mask: Reg,
+        condition: Option<Value>,
+        [taken, kept]: [Value; 2],
+    ) -> Option<Inst> {
+        let ty = self.ty(taken);
         if !self.is_maskable(taken) {
             if self.is_zero(kept) {
                 let copy = self.member(&opcodes::LOAD, ty).def(result).source(self.whole_source(taken));
@@ -305,9 +355,9 @@ impl Selector<'_> {
             let (kept, taken) = (self.reg(kept), self.source(taken));
             return Some(self.blend(result, ty, mask, taken, kept));
         }
-        let mut inst = match self.op(taken) {
-            Op::Fma => self.fma(result, taken, Some(kept)),
-            _ => self.compute(result, taken)?,
+        let mut inst = match condition.filter(|&condition| self.mask_of_loads(taken) == Some(condition)) {
+            Some(condition) => self.compute_under(condition, result, taken, Some(kept))?,
+            None => self.compute_over(result, taken, Some(kept))?,
         };
         if self.is_zero(kept) {
             return Some(inst.zero_masked(mask));
@@ -318,7 +368,7 @@ impl Selector<'_> {
             Some(tied) if tied.reg == kept => inst.masked(mask),
             Some(_) => {
                 inst.operands[0].reg = self.vector();
-                let taken = inst.result(self);
+                let taken = inst.zero_masked(mask).result(self);
                 self.blend(result, ty, mask, Source::Register(taken), kept)
             }
         })

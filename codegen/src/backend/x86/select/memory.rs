@@ -2,13 +2,13 @@
 
 use iced_x86::Code::*;
 use iced_x86::OpKind;
-use weftcl_ir::{Access, AtomicOp, Extension, Op, Space, Type, Value};
+use weftcl_ir::{Access, AtomicOp, BinaryOp, Conversion, Extension, Op, Space, Type, Value};
 
 use super::super::machine::general::RAX;
 use super::super::machine::{Address, Class, Inst, Reg, Role, View};
 use super::super::opcodes;
 use super::Selector;
-use super::scalar::sized;
+use super::scalar::{ADD, sized};
 
 /// A work-group runs on one thread, so no other sees its local and private memory.
 fn is_shared(access: Access) -> bool {
@@ -51,12 +51,21 @@ impl Selector<'_> {
     }
 
     pub(super) fn store(&mut self, access: Access, [address, value]: [Value; 2], mask: Option<Value>) {
+        if let Some(addend) = self.added_to_memory(access, address, value) {
+            // The load's use of the address is gone.
+            self.facts[address].uses -= 1;
+            return self.add_to_memory(address, addend).emit(self);
+        }
         let (ty, address, mask) = (self.ty(value), self.address(address), self.partial_mask(mask));
         let bytes = access.extension.map_or(ty.scalar.bytes(), Extension::bytes);
         if !ty.is_vector() {
             return self.scalar_store(address, value, bytes).emit(self);
         }
         let store = match (bytes, mask) {
+            (2, None) if let Some(words) = self.unextended_words(value) => {
+                let store = if self.isa.is_avx512() { opcodes::STORE_YMM } else { opcodes::STORE_XMM };
+                return self.inst(store).address(address).read(self.reg(words)).emit(self);
+            }
             (1 | 2, _) if !self.isa.is_avx512() => return self.narrow_store_on_avx2(address, value, bytes).emit(self),
             (1, _) => self.inst(opcodes::NARROW_TO_8),
             (2, _) => self.inst(opcodes::NARROW_TO_16),
@@ -68,6 +77,28 @@ impl Selector<'_> {
             .fold(store.address(address), |store, mask| store.with(role, mask))
             .read(self.reg(value))
             .emit(self);
+    }
+
+    /// The `F16` lanes that were only widened to be stored.
+    fn unextended_words(&self, value: Value) -> Option<Value> {
+        let words = (self.op(value) == Op::Convert(Conversion::ZeroExtend)).then(|| self.arg(value, 0))?;
+        (self.op(words) == Op::Convert(Conversion::FloatResize)).then_some(words)
+    }
+
+    /// What a store adds to the integer that was at its address, if that is all it does.
+    fn added_to_memory(&self, access: Access, address: Value, value: Value) -> Option<Value> {
+        let is_plain = !access.volatile && access.extension.is_none() && !self.ty(value).is_vector();
+        let [x, y] = self.folded(value, BinaryOp::Add).filter(|_| is_plain)?;
+        let is_old = |old| self.is_foldable_load(old) && self.arg(old, 0) == address;
+        [(x, y), (y, x)].into_iter().find(|&(old, _)| is_old(old)).map(|(_, addend)| addend)
+    }
+
+    fn add_to_memory(&mut self, address: Value, addend: Value) -> Inst {
+        let (view, address) = (self.isa.view(self.ty(addend)), self.address(address));
+        match self.immediate(addend) {
+            Some(number) => ADD.with_immediate(view, number).address(address),
+            None => sized([Add_rm32_r32, Add_rm64_r64], view).address(address).read(self.reg(addend)),
+        }
     }
 
     fn scalar_store(&mut self, address: Address, value: Value, bytes: u32) -> Inst {
@@ -134,16 +165,17 @@ impl Selector<'_> {
     }
 
     pub(super) fn atomic(&mut self, value: Value, op: AtomicOp, access: Access) -> Option<()> {
-        let (address, operand) = (self.address(self.arg(value, 0)), self.reg(self.arg(value, 1)));
+        let [address, operand] = self.args(value);
         let inst = match (op, self.facts[value].reg) {
-            (AtomicOp::Add, None) => sized([Add_rm32_r32, Add_rm64_r64], operand).address(address).read(operand),
+            (AtomicOp::Add, None) => self.add_to_memory(address, operand),
             (AtomicOp::Add | AtomicOp::Exchange, _) => {
                 let codes = match op {
                     AtomicOp::Add => [Xadd_rm32_r32, Xadd_rm64_r64],
                     _ => [Xchg_rm32_r32, Xchg_rm64_r64],
                 };
                 // The result must be the first operand, but is encoded after the address.
-                let mut inst = sized(codes, operand).update(self.own_reg(value), operand).address(address);
+                let result = self.own_reg(value);
+                let mut inst = sized(codes, result).update(result, self.reg(operand)).address(self.address(address));
                 inst.memory.as_mut()?.position = 0;
                 inst
             }

@@ -58,6 +58,7 @@ pub fn select(function: &Function, isa: Isa) -> Result<Machine, CompileError> {
         facts: SecondaryMap::new(),
         slots: SecondaryMap::new(),
         constants: FxHashMap::default(),
+        mask: None,
         sinking: 0,
         here: Position::default(),
     };
@@ -102,6 +103,8 @@ struct Selector<'f> {
     /// Offsets in the frame.
     slots: SecondaryMap<Slot, u32>,
     constants: FxHashMap<Constant, Reg>,
+    /// The mask that the instruction being selected will run under, if that lets it read a masked load's memory.
+    mask: Option<Value>,
     /// How many instructions are being sunk into a cold block, one for the next.
     sinking: u32,
     /// Of the instruction being selected.
@@ -226,6 +229,13 @@ impl Selector<'_> {
             Op::CallAddress => self.call(value),
             Op::Unlikely => {}
             Op::Compare(_) if self.is_complemented(value) => self.complemented_compare(value),
+            _ if let Some(mask) = self.mask_of_loads(value) => {
+                let result = self.own_reg(value);
+                self.compute_under(mask, result, value, None)
+                    .ok_or_else(unsupported)?
+                    .zero_masked(self.reg(mask))
+                    .emit(self);
+            }
             _ => {
                 let result = self.own_reg(value);
                 self.compute(result, value).ok_or_else(unsupported)?.emit(self);

@@ -215,12 +215,23 @@ impl Selector<'_> {
 
     /// Whether `value` is a load that its only user may make instead, whatever its extension.
     pub(super) fn is_movable_load(&self, value: Value) -> bool {
-        let facts = &self.facts[value];
-        matches!(self.op(value), Op::Load(access) if !access.volatile) && facts.uses == 1 && facts.position == self.here
+        matches!(self.op(value), Op::Load(access) if !access.volatile) && self.has_only_use_here(value)
+    }
+
+    fn has_only_use_here(&self, value: Value) -> bool {
+        self.facts[value].uses == 1 && self.facts[value].position == self.here
+    }
+
+    /// The mask of a masked load that its only user may make instead, by running under that mask.
+    pub(super) fn mask_of_foldable_load(&self, value: Value) -> Option<Value> {
+        let is_plain =
+            matches!(self.op(value), Op::MaskedLoad(access) if !access.volatile && access.extension.is_none());
+        (is_plain && self.isa.is_avx512() && self.has_only_use_here(value)).then(|| self.arg(value, 1))
     }
 
     pub(super) fn is_foldable_load(&self, value: Value) -> bool {
         matches!(self.op(value), Op::Load(access) if access.extension.is_none()) && self.is_movable_load(value)
+            || self.mask.is_some() && self.mask_of_foldable_load(value) == self.mask
     }
 
     fn is_foldable_broadcast(&self, value: Value) -> bool {
@@ -281,6 +292,11 @@ impl Selector<'_> {
             return self.source(value);
         }
         let reg = self.reg(value);
+        self.unbroadcast(reg)
+    }
+
+    /// A register that may be read from its spill slot, but not from the pool.
+    pub(super) fn unbroadcast(&self, reg: Reg) -> Source {
         if self.machine.regs[reg.index()].constant.is_some() { Source::Register(reg) } else { Source::Anywhere(reg) }
     }
 

@@ -12,8 +12,8 @@ use super::Selector;
 pub(super) type Sizes = [Code; 2];
 
 /// The instruction that fits a register.
-pub(super) fn sized(codes: Sizes, reg: Reg) -> Inst {
-    Inst::new(codes[usize::from(reg.view == View::Qword)])
+pub(super) fn sized(codes: Sizes, size: impl std::convert::Into<View>) -> Inst {
+    Inst::new(codes[usize::from(size.into() == View::Qword)])
 }
 
 /// The forms of an operation whose last operand may be an immediate.
@@ -28,13 +28,14 @@ const fn forms(plain: Sizes, short: Sizes, long: Sizes) -> Forms {
 }
 
 impl Forms {
-    /// The form for `reg` with this immediate, still without its other operands.
-    pub fn with_immediate(&self, reg: Reg, number: i32) -> Inst {
-        match (i8::try_from(number).is_ok(), reg.view == View::Qword) {
-            (true, false) => sized(self.short, reg).immediate(OpKind::Immediate8to32, number),
-            (true, true) => sized(self.short, reg).immediate(OpKind::Immediate8to64, number),
-            (false, false) => sized(self.long, reg).immediate(OpKind::Immediate32, number),
-            (false, true) => sized(self.long, reg).immediate(OpKind::Immediate32to64, number),
+    /// The form with this immediate, still without its other operands.
+    pub fn with_immediate(&self, size: impl std::convert::Into<View>, number: i32) -> Inst {
+        let view = size.into();
+        match (i8::try_from(number).is_ok(), view == View::Qword) {
+            (true, false) => sized(self.short, view).immediate(OpKind::Immediate8to32, number),
+            (true, true) => sized(self.short, view).immediate(OpKind::Immediate8to64, number),
+            (false, false) => sized(self.long, view).immediate(OpKind::Immediate32, number),
+            (false, true) => sized(self.long, view).immediate(OpKind::Immediate32to64, number),
         }
     }
 }
@@ -164,10 +165,15 @@ impl Selector<'_> {
     }
 
     fn and(&mut self, result: Reg, [x, y]: [Value; 2]) -> Inst {
-        for (inverse, other) in [(x, y), (y, x)] {
-            if let (inverted, true) = self.strip(inverse, UnaryOp::Not) {
+        for (derived, other) in [(x, y), (y, x)] {
+            if let (inverted, true) = self.strip(derived, UnaryOp::Not) {
                 let and_not = sized([VEX_Andn_r32_r32_rm32, VEX_Andn_r64_r64_rm64], result);
                 return and_not.def(result).read(self.reg(inverted)).source(self.source(other));
+            }
+            if self.folded(derived, BinaryOp::Add).is_some_and(|[x, y]| x == other && self.immediate(y) == Some(-1)) {
+                return sized([VEX_Blsr_r32_rm32, VEX_Blsr_r64_rm64], result)
+                    .def(result)
+                    .read_anywhere(self.reg(other));
             }
         }
         let (code, view) = match self.function.as_constant(y) {

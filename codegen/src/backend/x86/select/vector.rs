@@ -1,8 +1,7 @@
 //! Lane-wise arithmetic in vector registers, which also hold the scalar floats.
 
-use iced_x86::Code::*;
 use smallvec::SmallVec;
-use weftcl_ir::{BinaryOp, Conversion, Op, Scalar, Type, UnaryOp, Value};
+use weftcl_ir::{BinaryOp, Conversion, Op, UnaryOp, Value};
 
 use super::super::machine::{Inst, Reg, Source, Symmetry};
 use super::super::opcodes::{self, Family};
@@ -284,12 +283,8 @@ impl Selector<'_> {
         let factors = [[self.reg(x), self.reg(y)], [self.odd_lanes(x), self.odd_lanes(y)]];
         let [even, odd] = factors
             .map(|[x, y]| self.member(multiply, self.isa.qwords()).def(self.vector()).read(x).read(y).result(self));
-        if self.isa.is_avx512() {
-            let uppers: [u64; 16] = std::array::from_fn(|lane| (lane | 1) as u64 + 16 * (lane as u64 & 1));
-            let uppers = self.constant_lanes(Type::new(Scalar::I32, 16), &uppers);
-            return Inst::new(EVEX_Vpermt2d_zmm_k1z_zmm_zmmm512b32).update(result, even).read(uppers).read(odd);
-        }
-        let even = self.inst(opcodes::SHUFFLE_DWORDS).def(self.vector()).read(even).byte(ODD_LANES).result(self);
-        Inst::new(VEX_Vpblendd_ymm_ymm_ymmm256_imm8).def(result).read(even).read(odd).byte(0b1010_1010)
+        let lanes = self.isa.lanes();
+        let uppers: SmallVec<[u8; 16]> = (0..lanes).map(|lane| (lane | 1) + lanes * (lane & 1)).collect();
+        self.shuffle_two(result, even, odd, &uppers)
     }
 }
