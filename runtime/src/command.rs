@@ -119,7 +119,7 @@ impl Command {
                 Work::Nothing | Work::Marker | Work::Barrier => {}
                 Work::Transfer(transfer) => chunks.for_each(|units| transfer.run(units)),
                 // SAFETY: the launch owns its buffers, and kernels are trusted to stay inside them.
-                Work::Launch(kernel) => chunks.try_for_each(|units| unsafe { kernel.launch.run(units) })?,
+                Work::Launch(kernel) => unsafe { kernel.launch.run(chunks)? },
                 Work::Call(function) => {
                     let function = lock(function).take();
                     function.into_iter().for_each(|function| function());

@@ -20,7 +20,9 @@ const DUEL_SLICE: Duration = Duration::from_micros(40);
 pub(super) struct Runner<'a> {
     launch: &'a Launch,
     family: &'a Family,
+    /// What is left of the chunk in hand.
     units: Range<u64>,
+    chunks: &'a mut dyn Iterator<Item = Range<u64>>,
     arena: Arena,
     /// Of the last slice.
     nanos_per_unit: Option<f32>,
@@ -29,13 +31,31 @@ pub(super) struct Runner<'a> {
 impl<'a> Runner<'a> {
     /// # Safety
     /// As for [`Launch::run`].
-    pub unsafe fn run(launch: &'a Launch, family: &'a Family, units: Range<u64>) -> Result<(), LaunchError> {
+    pub unsafe fn run(
+        launch: &'a Launch,
+        family: &'a Family,
+        chunks: &'a mut dyn Iterator<Item = Range<u64>>,
+    ) -> Result<(), LaunchError> {
         let nanos_per_unit = family.nanos_per_item().map(|nanos| nanos * launch.items_per_unit() as f32);
-        let mut runner = Self { launch, family, units, arena: Arena::new(), nanos_per_unit };
-        while !runner.units.is_empty() {
+        let mut runner = Self { launch, family, units: 0..0, chunks, arena: Arena::new(), nanos_per_unit };
+        // Settled code is reached without a lock or a reference count, which the threads would have to pass around.
+        if let Some((compiled, winner)) = launch.settled.as_ref().and_then(|code| code.winner()) {
+            let (count, time) = runner.slice(compiled, winner, u64::MAX)?;
+            family.record(count * launch.items_per_unit(), time, false);
+            return Ok(());
+        }
+        while runner.has_units() {
             runner.step()?;
         }
         Ok(())
+    }
+
+    /// Takes the next chunk if none is in hand.
+    fn has_units(&mut self) -> bool {
+        if self.units.is_empty() {
+            self.units = self.chunks.next().unwrap_or_default();
+        }
+        !self.units.is_empty()
     }
 
     fn step(&mut self) -> Result<(), LaunchError> {
@@ -45,27 +65,26 @@ impl<'a> Runner<'a> {
         let selection = self.family.select(launch, ahead);
         let compiled = selection.code.compiled(kernel, &self.family.key)?;
         let contest = &compiled.contest;
-        let left = self.units.end - self.units.start;
         let (count, time) = match contest.turn(selection.is_first_launch) {
             Turn::Compile(gang) => {
                 let (challenger, compile_time) = compiled.variant(kernel, gang)?;
                 contest.enter(challenger, compile_time);
                 return Ok(());
             }
-            Turn::Final(variant) if !selection.is_provisional => (left, self.slice(compiled, &variant, left)?),
+            Turn::Final(variant) if !selection.is_provisional => self.slice(compiled, &variant, u64::MAX)?,
             Turn::Duel { champion, challenger, challenger_first } => {
+                let left = self.units.end - self.units.start;
                 let count = self.units_lasting(DUEL_SLICE).min(left / 2).max(1);
                 let mut times = [None; 2];
                 for is_challenger in [challenger_first, !challenger_first].into_iter().take(left.min(2) as usize) {
                     let variant = if is_challenger { &challenger } else { &champion };
-                    times[usize::from(is_challenger)] = Some(self.slice(compiled, variant, count)?);
+                    times[usize::from(is_challenger)] = Some(self.slice(compiled, variant, count)?.1);
                 }
                 contest.score(kernel.name(), &challenger, times);
                 (left.min(2) * count, times.into_iter().flatten().sum())
             }
             Turn::Final(variant) | Turn::Run(variant) => {
-                let count = self.units_lasting(SLICE).min(left);
-                let time = self.slice(compiled, &variant, count)?;
+                let (count, time) = self.slice(compiled, &variant, self.units_lasting(SLICE))?;
                 contest.credit(time);
                 (count, time)
             }
@@ -80,18 +99,21 @@ impl<'a> Runner<'a> {
         ((time.as_nanos() as f32 / nanos_per_unit) as u64).max(1)
     }
 
-    /// Runs the next `count` units, and returns how long they took, apart from compiling.
-    fn slice(&mut self, compiled: &Compiled, variant: &Variant, count: u64) -> Result<Duration, LaunchError> {
-        let units = self.units.start..self.units.start + count;
-        self.units.start = units.end;
-        let mut start = Instant::now();
-        for row in self.launch.geometry.rows(units) {
-            match self.family.key.domain {
-                Domain::Groups { .. } => self.groups(variant, row)?,
-                Domain::Items { .. } => self.items(compiled, variant, row, &mut start)?,
+    /// Runs up to `most` units, and returns how many there were and how long they took, apart from compiling.
+    fn slice(&mut self, compiled: &Compiled, variant: &Variant, most: u64) -> Result<(u64, Duration), LaunchError> {
+        let (mut count, mut start) = (0, Instant::now());
+        while count < most && self.has_units() {
+            let units = self.units.start..self.units.end.min(self.units.start.saturating_add(most - count));
+            self.units.start = units.end;
+            count += units.end - units.start;
+            for row in self.launch.geometry.rows(units) {
+                match self.family.key.domain {
+                    Domain::Groups { .. } => self.groups(variant, row)?,
+                    Domain::Items { .. } => self.items(compiled, variant, row, &mut start)?,
+                }
             }
         }
-        Ok(start.elapsed())
+        Ok((count, start.elapsed()))
     }
 
     fn call(&mut self, variant: &Variant, xs: Range<u64>, y: u64, z: u64) -> Result<u64, LaunchError> {

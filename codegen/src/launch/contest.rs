@@ -3,7 +3,7 @@
 //! All variants give the same results, so a challenger simply takes every other slice of the launch. Neighbouring
 //! slices tend to hold equal work, and the median of their ratios ignores the odd interruption.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use super::lock;
@@ -17,7 +17,10 @@ const FIRST_LAUNCH_PATIENCE: u32 = 40;
 const MIN_ROUNDS: usize = 5;
 const MAX_ROUNDS: usize = 41;
 
-pub(super) struct Contest(Mutex<State>);
+pub(super) struct Contest {
+    state: Mutex<State>,
+    winner: OnceLock<Arc<Variant>>,
+}
 
 struct State {
     champion: Arc<Variant>,
@@ -58,21 +61,21 @@ pub(super) enum Turn {
 impl Contest {
     pub fn new(champion: Arc<Variant>, mut untried: Vec<Gang>, compile_time: Duration) -> Self {
         untried.reverse();
-        Self(Mutex::new(State {
-            champion,
-            challenger: Challenger::None,
-            untried,
-            compile_time,
-            credit: Duration::ZERO,
-        }))
+        let state = State { champion, challenger: Challenger::None, untried, compile_time, credit: Duration::ZERO };
+        Self { state: Mutex::new(state), winner: OnceLock::new() }
     }
 
     pub fn champion(&self) -> Arc<Variant> {
-        lock(&self.0).champion.clone()
+        lock(&self.state).champion.clone()
+    }
+
+    /// The champion, once the contest is over.
+    pub fn winner(&self) -> Option<&Variant> {
+        self.winner.get().map(Arc::as_ref)
     }
 
     pub fn turn(&self, is_first_launch: bool) -> Turn {
-        let state = &mut *lock(&self.0);
+        let state = &mut *lock(&self.state);
         let champion = state.champion.clone();
         let patience = if is_first_launch { FIRST_LAUNCH_PATIENCE } else { PATIENCE };
         match &mut state.challenger {
@@ -82,7 +85,7 @@ impl Contest {
                 let challenger_first = rounds.turns.count_ones() % 2 == 0;
                 Turn::Duel { champion, challenger: challenger.clone(), challenger_first }
             }
-            Challenger::None if state.untried.is_empty() => Turn::Final(champion),
+            Challenger::None if state.untried.is_empty() => Turn::Final(self.winner.get_or_init(|| champion).clone()),
             Challenger::None
                 if state.credit >= state.compile_time * patience
                     && let Some(gang) = state.untried.pop() =>
@@ -95,18 +98,18 @@ impl Contest {
     }
 
     pub fn credit(&self, time: Duration) {
-        lock(&self.0).credit += time;
+        lock(&self.state).credit += time;
     }
 
     pub fn enter(&self, challenger: Arc<Variant>, compile_time: Duration) {
-        let mut state = lock(&self.0);
+        let mut state = lock(&self.state);
         state.challenger = Challenger::Running(challenger, Rounds::default());
         (state.compile_time, state.credit) = (compile_time, Duration::ZERO);
     }
 
     /// `times` are the champion's and the contender's.
     pub fn score(&self, name: &str, contender: &Arc<Variant>, mut times: [Option<Duration>; 2]) {
-        let state = &mut *lock(&self.0);
+        let state = &mut *lock(&self.state);
         state.credit += times.into_iter().flatten().sum();
         let Challenger::Running(challenger, Rounds { ratios, unpaired, .. }) = &mut state.challenger else { return };
         if !Arc::ptr_eq(challenger, contender) {

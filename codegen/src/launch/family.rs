@@ -72,6 +72,21 @@ impl Watched {
     }
 }
 
+impl State {
+    fn stable(&self) -> impl Iterator<Item = &Watched> {
+        self.watched.iter().filter(|watched| watched.is_stable())
+    }
+
+    /// The tuned code that assumes all that could be assumed of a launch.
+    fn ideal(&self, launch: &Launch) -> Option<&Arc<Specialisation>> {
+        self.tuned.iter().find(|code| {
+            code.serves(&launch.captured.words)
+                && code.unit == launch.geometry.unit
+                && self.stable().all(|watched| code.assumes(watched.index))
+        })
+    }
+}
+
 /// Code for a launch, and whether better could be made.
 pub(super) struct Selection {
     pub code: Arc<Specialisation>,
@@ -98,8 +113,9 @@ impl Family {
         Self { key, general, nanos_per_item: AtomicU32::new(0), state: Mutex::new(state) }
     }
 
-    /// Notes a launch's words when it is enqueued.
-    pub fn observe(&self, words: &[u64]) {
+    /// Notes a launch's words when it is enqueued. Gives its code if that is settled: nothing better will be made.
+    pub fn observe(&self, launch: &Launch) -> Option<Arc<Specialisation>> {
+        let words = &launch.captured.words;
         let mut state = lock(&self.state);
         let is_first = state.launches == 0;
         state.launches += 1;
@@ -110,6 +126,10 @@ impl Family {
                 (watched.changes, watched.launches_unchanged) = (watched.changes.saturating_add(1), 0);
             }
         }
+        let is_quick = launch.kernel.program.tiering == Tiering::Quick;
+        (if is_quick { Some(&self.general) } else { state.ideal(launch) })
+            .filter(|code| code.winner().is_some())
+            .cloned()
     }
 
     /// The best code for a launch that will run for about `ahead` longer. It may not be compiled yet.
@@ -126,13 +146,11 @@ impl Family {
         if tiering == Tiering::Quick {
             return selection(&self.general, false);
         }
-        let stable = || state.watched.iter().filter(|watched| watched.is_stable());
+
         let mut usable = state.tuned.iter().filter(|code| code.serves(words)).peekable();
         let stand_in = usable.clone().chain([&self.general]).find(|code| code.is_ready());
         let has_tuned = usable.peek().is_some();
-        if let Some(ideal) =
-            usable.find(|code| code.unit == unit && stable().all(|watched| code.assumes(watched.index)))
-        {
+        if let Some(ideal) = state.ideal(launch) {
             // While another thread compiles it, this one goes on with what there is.
             return selection(stand_in.filter(|_| !ideal.is_ready()).unwrap_or(ideal), !ideal.is_ready());
         }
@@ -140,7 +158,7 @@ impl Family {
             let first = state.tuned.iter().find(|code| code.serves(words));
             return selection(first.unwrap_or(&self.general), true);
         }
-        let assumed: Assumptions = stable().map(|watched| (watched.index, words[watched.index])).collect();
+        let assumed: Assumptions = state.stable().map(|watched| (watched.index, words[watched.index])).collect();
         let code = Arc::new(Specialisation::tuned(assumed, unit));
         (state.credit, state.price) = (Duration::ZERO, state.price.saturating_mul(2));
         state.tuned.truncate(MAX_SPECIALISATIONS - 1);
@@ -151,7 +169,10 @@ impl Family {
     /// Notes that some work-items took `time`, in code that was provisional or not.
     pub fn record(&self, items: u64, time: Duration, was_provisional: bool) {
         let (new, old) = (time.as_nanos() as f32 / items as f32, self.nanos_per_item());
-        self.nanos_per_item.store(old.map_or(new, |old| old.midpoint(new)).to_bits(), Ordering::Relaxed);
+        // Every thread reads this, so a steady figure is not written again.
+        if items > 0 && old.is_none_or(|old| (new - old).abs() > old / 4.0) {
+            self.nanos_per_item.store(old.map_or(new, |old| old.midpoint(new)).to_bits(), Ordering::Relaxed);
+        }
         if was_provisional {
             lock(&self.state).credit += time;
         }

@@ -25,6 +25,7 @@ pub(crate) use self::family::Families;
 use self::family::Family;
 use self::geometry::Geometry;
 use self::key::Key;
+use self::specialisation::Specialisation;
 use crate::environment::DefaultFloatMode;
 use crate::{Backend, Kernel, Tiering};
 
@@ -50,6 +51,8 @@ pub struct Launch {
     family: Option<Arc<Family>>,
     /// For the smaller groups of a non-uniform range, if the kernel needs its groups kept whole.
     edges: Vec<Arc<Family>>,
+    /// The family's code for this launch, if earlier launches have settled it.
+    settled: Option<Arc<Specialisation>>,
 }
 
 impl Kernel {
@@ -68,13 +71,16 @@ impl Kernel {
             let spread = self.usage.totals.has_loop && !matches!(self.program.tiering, Tiering::Shuffled(_));
             Geometry::of_items(&range, backend.lanes(), spread)
         };
-        let mut launch = Launch { kernel: self.clone(), range, captured, geometry, family: None, edges: Vec::new() };
+        let mut launch =
+            Launch { kernel: self.clone(), range, captured, geometry, family: None, edges: Vec::new(), settled: None };
         if backend == Backend::Interpreter {
             return Ok(launch);
         }
         let family = |lanes, group| self.families.get(self, Key::new(self, &range, arguments, lanes, group));
         let usual = in_groups.then(|| launch.group_size([0; 3]));
-        launch.family.insert(family(geometry.lanes, usual)).observe(&launch.captured.words);
+        let main = family(geometry.lanes, usual);
+        launch.settled = main.observe(&launch);
+        launch.family = Some(main);
         if in_groups && !range.is_uniform() {
             for corner in 1..8 {
                 let size = launch.group_size([0, 1, 2].map(|axis| (corner >> axis & 1) * (geometry.counts[axis] - 1)));
@@ -112,17 +118,18 @@ impl Launch {
         !totals.has_loop && !totals.prints && work <= SMALL_LAUNCH
     }
 
-    /// Runs some units on this thread, compiling what they need.
+    /// Runs this thread's share of the units, compiling what they need. No chunk is empty, and each is taken only
+    /// when the one before is done. After a failure, the rest are left untaken.
     ///
     /// # Safety
     /// The kernel must touch only memory that it may, and that memory must stay valid during the call.
-    pub unsafe fn run(&self, units: Range<u64>) -> Result<(), LaunchError> {
+    pub unsafe fn run(&self, mut chunks: impl Iterator<Item = Range<u64>>) -> Result<(), LaunchError> {
         let _mode = DefaultFloatMode::enter();
         match &self.family {
             // SAFETY: the caller's promise.
-            Some(family) => unsafe { Runner::run(self, family, units) },
+            Some(family) => unsafe { Runner::run(self, family, &mut chunks) },
             // SAFETY: the caller's promise.
-            None => unsafe { self.interpret(units) },
+            None => chunks.try_for_each(|units| unsafe { self.interpret(units) }),
         }
     }
 

@@ -65,6 +65,12 @@ impl Specialisation {
         self.compiled.get().is_some()
     }
 
+    /// The variant that has beaten all others, once there is one.
+    pub fn winner(&self) -> Option<(&Compiled, &Variant)> {
+        let compiled = self.compiled.get()?.as_ref().ok()?;
+        Some((compiled, compiled.contest.winner()?))
+    }
+
     /// Compiles it, or waits for the thread that is doing so.
     pub fn compiled(&self, kernel: &Kernel, key: &Key) -> Result<&Compiled, LaunchError> {
         self.compiled.get_or_init(|| guarded(|| self.compile(kernel, key))).as_ref().map_err(Clone::clone)
