@@ -14,7 +14,7 @@ pub(super) fn post(call: Call) {
     static CALLS: PerProcess<Sender<Call>> = PerProcess::new();
     let calls = CALLS.get_or_make(|| {
         let (sender, receiver) = unbounded();
-        let thread = std::thread::Builder::new().name("weftcl-callback".into()).stack_size(super::pool::STACK_BYTES);
+        let thread = std::thread::Builder::new().name("weftcl-callback".into()).stack_size(super::threads::STACK_BYTES);
         // If there is no thread to be had, the receiver is dropped and every send fails.
         let _ = os::without_signals(|| thread.spawn(move || receiver.into_iter().for_each(run)));
         sender

@@ -350,7 +350,7 @@ pub(super) fn start(mut ready: Events, mut takes: impl FnMut(&Event) -> bool) ->
                 let command = event.0.command.read().unwrap_or_else(PoisonError::into_inner);
                 let command =
                     command.as_ref().filter(|command| command.units() > 0 && event.0.error.get().is_none())?;
-                Some((Job::plan(command, pool.threads()), pool))
+                Some((Job::plan(command, pool.seat_count()), pool))
             });
             let Some((job, pool)) = job else {
                 event.end(&mut ready);

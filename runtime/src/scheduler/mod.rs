@@ -12,6 +12,7 @@ mod event;
 mod job;
 mod placement;
 mod pool;
+mod threads;
 mod wait;
 
 pub use event::{Event, Profile, Stage, UserEvent};

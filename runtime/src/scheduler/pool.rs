@@ -1,13 +1,13 @@
 //! A device's threads, and the rule that no more of them run than it has compute units.
 //!
-//! Each compute unit is a *seat*. A *worker* is a rayon thread in a seat: it takes tickets, spins a little when there
-//! are none, and then goes back to rayon to sleep. A *helper* is a host thread that waits; it always gets a seat, and
+//! Each compute unit is a *seat*. A *worker* is one of our threads in a seat: it takes tickets, spins a little when there
+//! are none, and then leaves and sleeps. A *helper* is a host thread that waits; it always gets a seat, and
 //! a worker leaves to make room. Since a host that has just submitted work is likely to submit more or to wait, the
 //! last seat is kept for it. The *watcher* naps, and takes that seat once the host has gone quiet. It also starts
 //! commands that were too brief to wake a worker for, should nobody come to wait for them.
 
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering, fence};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use crossbeam::queue::SegQueue;
@@ -16,12 +16,13 @@ use crossbeam::utils::CachePadded;
 use super::event::{Event, start};
 use super::placement::{Cpus, Placement};
 use super::spin_until;
+use super::threads::Threads;
 use crate::lock;
-use crate::os::{self, Process};
+use crate::os::Process;
 
-/// Native kernels and callbacks get the stack that a C thread would.
-pub(super) const STACK_BYTES: usize = 8 << 20;
 const NAP: Duration = Duration::from_micros(500);
+/// How many naps the watcher takes after the last submission.
+const IDLE_NAPS: u64 = 20;
 /// How many workers one thread wakes. Each wakes more in turn.
 const FAN_OUT: usize = 3;
 
@@ -46,10 +47,9 @@ struct Seats {
 pub(crate) struct Pool {
     process: Process,
     cpus: Cpus,
-    threads: usize,
+    seat_count: usize,
     callers_work: bool,
-    /// `None` if the system refused threads. Commands then run only while someone waits for them.
-    rayon: OnceLock<Option<rayon::ThreadPool>>,
+    threads: Threads,
     /// A ticket goes stale when its job has no room left.
     tickets: SegQueue<Event>,
     seats: CachePadded<Mutex<Seats>>,
@@ -62,13 +62,13 @@ pub(crate) struct Pool {
 
 impl Pool {
     /// Unless `callers_work`, commands run only on the pool's own threads.
-    pub(crate) fn new(cpus: Vec<usize>, threads: usize, callers_work: bool) -> Self {
+    pub(crate) fn new(cpus: Vec<usize>, seat_count: usize, callers_work: bool) -> Self {
         Self {
             process: Process::current(),
             cpus: Cpus::new(cpus),
-            threads,
+            seat_count,
             callers_work,
-            rayon: OnceLock::new(),
+            threads: Threads::new(seat_count),
             tickets: SegQueue::new(),
             seats: CachePadded::default(),
             idle: CachePadded::default(),
@@ -77,8 +77,8 @@ impl Pool {
         }
     }
 
-    pub(super) fn threads(&self) -> usize {
-        self.threads
+    pub(super) fn seat_count(&self) -> usize {
+        self.seat_count
     }
 
     pub(super) fn callers_work(&self) -> bool {
@@ -121,7 +121,7 @@ impl Pool {
     fn change_seats<R>(&self, change: impl FnOnce(&mut Seats) -> R) -> R {
         let mut seats = lock(&self.seats);
         let result = change(&mut seats);
-        let is_crowded = seats.workers + seats.helpers > self.threads;
+        let is_crowded = seats.workers + seats.helpers > self.seat_count;
         // Workers poll this, so it is written only when it changes.
         if self.is_crowded.load(Ordering::Relaxed) != is_crowded {
             self.is_crowded.store(is_crowded, Ordering::Relaxed);
@@ -138,10 +138,10 @@ impl Pool {
         }
         let (workers, watcher) = self.change_seats(|seats| {
             let kept = if self.callers_work { seats.helpers.max(1) } else { 0 };
-            let free = self.threads.saturating_sub(seats.workers + kept);
+            let free = self.seat_count.saturating_sub(seats.workers + kept);
             let wakes = free > 0 && !(need == Need::Eventually && self.callers_work);
             let taken = seats.workers + if need == Need::Help { seats.helpers } else { 0 };
-            let watches = !seats.is_watched && taken < self.threads;
+            let watches = !seats.is_watched && taken < self.seat_count;
             if !(wakes || watches) || !self.has_work() {
                 return (0, false);
             }
@@ -162,28 +162,15 @@ impl Pool {
     }
 
     fn spawn(self: &Arc<Self>, role: fn(&Arc<Self>)) {
-        let rayon = self.rayon.get_or_init(|| {
-            let cpus = self.cpus.numbers().to_vec();
-            let builder = rayon::ThreadPoolBuilder::new()
-                .num_threads(self.threads)
-                .stack_size(STACK_BYTES)
-                .thread_name(|index| format!("weftcl-{index}"))
-                .start_handler(move |_| os::confine_thread(&cpus))
-                // Without a handler, rayon aborts the process.
-                .panic_handler(drop);
-            os::without_signals(|| builder.build().ok())
-        });
-        if let Some(rayon) = rayon {
-            let pool = self.clone();
-            rayon.spawn(move || role(&pool));
-        }
+        let pool = self.clone();
+        self.threads.spawn(self.cpus.numbers(), Box::new(move || role(&pool)));
     }
 
     /// Gives up a worker's seat if there are more threads than seats.
     fn yields_seat(&self) -> bool {
         self.is_crowded.load(Ordering::Relaxed)
             && self.change_seats(|seats| {
-                let is_crowded = seats.workers + seats.helpers > self.threads;
+                let is_crowded = seats.workers + seats.helpers > self.seat_count;
                 seats.workers -= usize::from(is_crowded);
                 is_crowded
             })
@@ -236,19 +223,26 @@ impl Pool {
     /// The watcher's life.
     fn watch(self: &Arc<Self>) {
         self.saw_submission.store(false, Ordering::Relaxed);
+        let mut quiet_naps = 0;
         loop {
             std::thread::sleep(NAP);
             let host_is_active = self.saw_submission.swap(false, Ordering::Relaxed);
+            quiet_naps = if host_is_active { 0 } else { quiet_naps + 1 };
             let Some(ticket) = self.take_ticket() else {
-                if host_is_active {
+                let stays = self.change_seats(|seats| {
+                    // With nothing running, its naps disturb nobody, and spare the next brief command a wake-up.
+                    let patience = if seats.workers + seats.helpers == 0 { IDLE_NAPS } else { 1 };
+                    seats.is_watched = quiet_naps < patience;
+                    seats.is_watched
+                });
+                if stays {
                     continue;
                 }
-                self.change_seats(|seats| seats.is_watched = false);
                 return self.recruit(Need::Start);
             };
             let is_neglected = ticket.job().is_some_and(|job| !job.has_started());
             let sits = self.change_seats(|seats| {
-                let has_seat = seats.workers + seats.helpers.max(host_is_active.into()) < self.threads;
+                let has_seat = seats.workers + seats.helpers.max(host_is_active.into()) < self.seat_count;
                 // However many helpers there are, a command that none of them awaits must run.
                 let sits = has_seat || (seats.workers == 0 && is_neglected);
                 seats.workers += usize::from(sits);
