@@ -18,6 +18,10 @@ const HALF_SHIFT: u64 = 13;
 const HALF_INFINITY: u64 = 0x7c00;
 const HALF_SMALLEST_NORMAL: u64 = 0x0400;
 
+pub fn float_of_bits(bits: u32) -> Scalar {
+    if bits == 32 { Scalar::F32 } else { Scalar::F64 }
+}
+
 impl Expander<'_> {
     /// Converts each lane; `x` itself if it already has lanes of that kind.
     pub fn convert(&mut self, conversion: Conversion, to: Scalar, x: Value) -> Value {
@@ -51,7 +55,7 @@ impl Expander<'_> {
     }
 
     pub fn as_float(&mut self, bits: Value) -> Value {
-        self.convert(Bitcast, if self.bits(bits) == 32 { Scalar::F32 } else { Scalar::F64 }, bits)
+        self.convert(Bitcast, float_of_bits(self.bits(bits)), bits)
     }
 
     /// Negative numbers wrap, as programs written for other devices tend to expect.

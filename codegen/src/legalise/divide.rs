@@ -119,6 +119,14 @@ impl Expander<'_> {
             let bias = self.binary_with(And, sign, magnitude - 1);
             let biased = self.binary(Add, x, bias);
             self.binary_with(AShr, biased, magnitude.ilog2().into())
+        } else if self.is_wide(self.ty(x)) {
+            // Such vectors have only unsigned products and shifts.
+            let (multiplier, shift) = reciprocal(magnitude, bits - 1, bits);
+            let sign = self.sign_mask(x);
+            let absolute = self.negate_bits(x, sign);
+            let high = self.binary_with(UMulHigh, absolute, multiplier as u64);
+            let unsigned = self.binary_with(LShr, high, (shift - bits).into());
+            self.negate_bits(unsigned, sign)
         } else {
             let (multiplier, shift) = reciprocal(magnitude, bits - 1, bits);
             let mut high = self.binary_with(SMulHigh, x, multiplier as u64);
@@ -206,6 +214,7 @@ impl Expander<'_> {
             expander.binary_with(Xor, bits, TWO_TO_THE_52)
         };
         let in_a_loop = |expander: &mut Self| {
+            expander.out.push(Op::Unlikely, Type::VOID, &[]);
             let dividends = expander.spill(x, 0);
             expander.spill(y, WIDE_BYTES);
             let start = expander.out.constant(Type::I64, 0);
@@ -220,12 +229,12 @@ impl Expander<'_> {
             });
             expander.baseline(Op::Load(SCRATCH), ty, &[dividends])
         };
-        self.usually(all_fit, ty, in_doubles, in_a_loop)
+        self.choose(all_fit, ty, in_doubles, in_a_loop)
     }
 }
 
-/// The multiplier `m` and the smallest `shift >= least_shift` with `x / divisor == x * m >> shift` for every `x` of
-/// `used` bits. The divisor is below 2^63 and is no power of two.
+/// The multiplier `m` and the smallest `shift >= least_shift` with `x / divisor == x * m >> shift` for every `x` up to
+/// `2^used`. The divisor is below 2^63 and is no power of two.
 fn reciprocal(divisor: u64, used: u32, least_shift: u32) -> (u128, u32) {
     let divisor = u128::from(divisor);
     let mut shift = least_shift;

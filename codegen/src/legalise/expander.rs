@@ -94,6 +94,13 @@ impl<'a> Expander<'a> {
             let [x, y] = [x, y].map(|side| self.convert(Conversion::SignExtend, Scalar::I32, side));
             return self.compare(predicate, x, y);
         }
+        // Before AVX-512, x86 vectors have only the signed order.
+        let has_no_sign = || ty.is_vector() && self.is_non_negative(x) && self.is_non_negative(y);
+        let predicate = match predicate {
+            Predicate::ULt if has_no_sign() => Predicate::SLt,
+            Predicate::ULe if has_no_sign() => Predicate::SLe,
+            _ => predicate,
+        };
         self.baseline(Op::Compare(predicate), ty.mask(), &[x, y])
     }
 
@@ -222,15 +229,15 @@ impl<'a> Expander<'a> {
         }
     }
 
-    /// Runs `usual` if the scalar condition holds, and else `rare`, out of line. Both give a `ty`, which may be void.
-    pub fn usually(
+    /// Branches on a scalar condition. Both arms give a `ty`, or any value if that is void.
+    pub fn choose(
         &mut self,
         condition: Value,
         ty: Type,
-        usual: impl FnOnce(&mut Self) -> Value,
-        rare: impl FnOnce(&mut Self) -> Value,
+        if_true: impl FnOnce(&mut Self) -> Value,
+        if_false: impl FnOnce(&mut Self) -> Value,
     ) -> Value {
-        let [usual_block, rare_block, join] = [(); 3].map(|()| self.out.function.add_block());
+        let [true_block, false_block, join] = [(); 3].map(|()| self.out.function.add_block());
         let in_halves = self.is_wide(ty);
         let finish = |expander: &mut Self, result: Value| {
             let mut edge = Edge::from(join);
@@ -239,13 +246,12 @@ impl<'a> Expander<'a> {
             }
             expander.out.jump(edge);
         };
-        self.out.branch(condition, usual_block, rare_block);
-        self.out.block = usual_block;
-        let result = usual(self);
+        self.out.branch(condition, true_block, false_block);
+        self.out.block = true_block;
+        let result = if_true(self);
         finish(self, result);
-        self.out.block = rare_block;
-        self.out.push(Op::Unlikely, Type::VOID, &[]);
-        let result = rare(self);
+        self.out.block = false_block;
+        let result = if_false(self);
         finish(self, result);
         self.out.block = join;
         if ty.is_void() { result } else { self.param(ty, in_halves) }

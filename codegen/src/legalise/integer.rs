@@ -80,16 +80,19 @@ impl Expander<'_> {
         if let Some(product) = self.native(Op::Binary(Mul), self.ty(x), &[x, y]) {
             return product;
         }
-        let mut product = self.binary(UMulWide, x, y);
+        let mut middle = None;
         for ((long, other), width) in [(x, y), (y, x)].into_iter().zip(widths) {
             if width.unsigned > 32 {
                 let upper = self.binary_with(LShr, long, 32);
                 let cross = self.binary(UMulWide, upper, other);
-                let cross = self.binary_with(Shl, cross, 32);
-                product = self.binary(Add, product, cross);
+                middle = Some(middle.map_or(cross, |sum| self.binary(Add, sum, cross)));
             }
         }
-        product
+        let lowest = self.binary(UMulWide, x, y);
+        middle.map_or(lowest, |middle| {
+            let raised = self.binary_with(Shl, middle, 32);
+            self.binary(Add, lowest, raised)
+        })
     }
 
     /// `SMulHigh` or `UMulHigh` of vectors.
@@ -210,21 +213,21 @@ impl Expander<'_> {
         })
     }
 
-    /// Sums neighbouring fields of 1, 2, 4 and more bits.
+    /// Of a vector. Sums neighbouring fields of 1, 2 and 4 bits, and then the bytes.
     pub fn count_ones(&mut self, x: Value) -> Value {
         let odd = self.binary_with(LShr, x, 1);
         let odd = self.binary_with(And, odd, 0x5555_5555_5555_5555);
         let pairs = self.binary(Sub, x, odd);
         let upper = self.binary_with(LShr, pairs, 2);
         let [lower, upper] = [pairs, upper].map(|pairs| self.binary_with(And, pairs, 0x3333_3333_3333_3333));
-        let mut sums = self.binary(Add, lower, upper);
-        for level in 2..self.bits(x).ilog2() {
-            let upper = self.binary_with(LShr, sums, 1 << level);
-            sums = self.binary(Add, sums, upper);
-            if level == 2 {
-                sums = self.binary_with(And, sums, 0x0f0f_0f0f_0f0f_0f0f);
-            }
-        }
-        self.binary_with(And, sums, 0x7f)
+        let nibbles = self.binary(Add, lower, upper);
+        let upper = self.binary_with(LShr, nibbles, 4);
+        let bytes = self.binary(Add, nibbles, upper);
+        let bytes = self.binary_with(And, bytes, 0x0f0f_0f0f_0f0f_0f0f);
+        // The multiplication gathers the sum of four bytes in the fourth.
+        let (word, multiply) = if self.bits(x) == 32 { (bytes, Mul) } else { (self.add_carry(bytes, bytes), UMulWide) };
+        let sums = self.binary_with(multiply, word, 0x0101_0101);
+        let total = self.binary_with(LShr, sums, 24);
+        if self.bits(x) == 32 { total } else { self.binary_with(And, total, 0xff) }
     }
 }

@@ -5,6 +5,7 @@
 
 use weftcl_ir::{Access, AtomicOp, BinaryOp, Conversion, Op, Predicate, Scalar, Space, Type, Value};
 
+use super::convert::float_of_bits;
 use super::expander::Expander;
 use super::lanes::LaneValues;
 
@@ -67,7 +68,12 @@ impl Expander<'_> {
             expander.access_each(access, ty, &addresses, stored)
         };
         let is_full = self.reduce_mask(Op::All, mask);
-        self.usually(is_full, ty, whole, partial)
+        self.choose(is_full, ty, whole, |expander| {
+            expander.out.push(Op::Unlikely, Type::VOID, &[]);
+            // A gang is skipped only when all its vectors are empty, so one that is comes here often.
+            let has_lanes = expander.reduce_mask(Op::Any, mask);
+            expander.choose(has_lanes, ty, partial, |expander| stored.unwrap_or_else(|| expander.out.undef(ty)))
+        })
     }
 
     /// `Gather` or `Scatter`.
@@ -106,9 +112,15 @@ impl Expander<'_> {
     /// Stores the lanes of `stored` in order, or loads a `ty`.
     fn access_each(&mut self, access: Access, ty: Type, addresses: &[Value], stored: Option<Value>) -> Value {
         let Some(stored) = stored else {
-            let lanes: LaneValues =
-                addresses.iter().map(|&address| self.out.load(ty.lane(), access, address)).collect();
-            return self.build(&lanes);
+            // Floats go straight to a vector register, where integers might pass through a general one.
+            let kind = match access.extension {
+                Some(_) => Scalar::I32,
+                None => float_of_bits(ty.scalar.bits()),
+            };
+            let load = |&address| self.out.load(Type::new(kind, 1), access, address);
+            let lanes: LaneValues = addresses.iter().map(load).collect();
+            let vector = self.build(&lanes);
+            return self.convert(Conversion::Bitcast, ty.scalar, vector);
         };
         for (&address, lane) in addresses.iter().zip(self.scalars(stored)) {
             self.out.store(access, address, lane);

@@ -1,7 +1,7 @@
 //! Arithmetic, comparisons, selection and conversions in Cranelift's IR.
 
-use cranelift_codegen::ir::condcodes::{FloatCC, IntCC};
-use cranelift_codegen::ir::{self as clif, InstBuilder, types};
+use cranelift_codegen::ir::condcodes::{CondCode, FloatCC, IntCC};
+use cranelift_codegen::ir::{self as clif, InstBuilder, InstructionData, types};
 use weftcl_ir::{BinaryOp, Conversion, Op, Predicate, Scalar, Type, UnaryOp, Value};
 
 use super::IS_X86;
@@ -144,6 +144,16 @@ impl Translator<'_> {
             Predicate::FLt => ins.fcmp(FloatCC::LessThan, x, y),
             Predicate::FLe => ins.fcmp(FloatCC::LessThanOrEqual, x, y),
             Predicate::FNe => ins.fcmp(FloatCC::NotEqual, x, y),
+        }
+    }
+
+    /// The opposite of a scalar condition, as a comparison that a branch can absorb.
+    pub fn negate(&mut self, condition: clif::Value) -> clif::Value {
+        let graph = &self.cursor.func.dfg;
+        match graph.value_def(condition).inst().map(|inst| graph.insts[inst]) {
+            Some(InstructionData::IntCompare { cond, args: [x, y], .. }) => self.ins().icmp(cond.complement(), x, y),
+            Some(InstructionData::FloatCompare { cond, args: [x, y], .. }) => self.ins().fcmp(cond.complement(), x, y),
+            _ => self.ins().icmp_imm_u(IntCC::Equal, condition, 0),
         }
     }
 

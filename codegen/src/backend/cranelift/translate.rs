@@ -33,9 +33,12 @@ pub fn translate(source: &Function, cpu: &Cpu) -> Result<clif::Function, Compile
         function.create_sized_stack_slot(clif::StackSlotData::new(kind, size, STACK_ALIGN.ilog2() as u8));
     }
     let flow = Flow::of(source);
+    let loops = Loops::of(&flow);
     let mut translator = Translator {
         source,
         cpu,
+        flow: &flow,
+        loops: &loops,
         cursor: FuncCursor::new(&mut function),
         values: SecondaryMap::with_capacity(source.values.len()),
         blocks: SecondaryMap::with_capacity(source.blocks.len()),
@@ -46,7 +49,6 @@ pub fn translate(source: &Function, cpu: &Cpu) -> Result<clif::Function, Compile
     for &block in &flow.order {
         translator.declare(block, flow.dominator(block));
     }
-    let loops = Loops::of(&flow);
     let mut has_inner = SecondaryMap::<Loop, bool>::new();
     loops.all.values().filter_map(|inner| inner.parent).for_each(|outer| has_inner[outer] = true);
     for &block in &flow.order {
@@ -78,6 +80,8 @@ pub fn clif_type(ty: Type) -> clif::Type {
 pub struct Translator<'a> {
     pub source: &'a Function,
     pub cpu: &'a Cpu,
+    flow: &'a Flow,
+    loops: &'a Loops,
     pub cursor: FuncCursor<'a>,
     values: SecondaryMap<Value, PackedOption<clif::Value>>,
     blocks: SecondaryMap<Block, PackedOption<clif::Block>>,
@@ -127,15 +131,7 @@ impl<'a> Translator<'a> {
                 let (target, args) = self.edge(edge);
                 self.ins().jump(target, &args);
             }
-            Terminator::Branch(condition, [first, second]) => {
-                let (condition, edges) = match self.source.op(*condition) {
-                    Op::Unary(UnaryOp::Not) => (self.source.args(*condition)[0], [second, first]),
-                    _ => (*condition, [first, second]),
-                };
-                let condition = self.value(condition);
-                let [(if_true, true_args), (if_false, false_args)] = edges.map(|edge| self.edge(edge));
-                self.ins().brif(condition, if_true, &true_args, if_false, &false_args);
-            }
+            Terminator::Branch(condition, edges) => self.branch(block, *condition, edges),
             Terminator::Return(values) => {
                 let values: Vec<_> = values.iter().map(|&value| self.value(value)).collect();
                 self.ins().return_(&values);
@@ -143,6 +139,26 @@ impl<'a> Translator<'a> {
             Terminator::Open => return Err(failure(format_args!("{block} has no terminator"))),
         }
         Ok(())
+    }
+
+    /// Cranelift lays out a branch's second target first, and the other after all that follows from that one. So the
+    /// edge that stays in the loop goes second, or else the one that is first in the IR.
+    fn branch(&mut self, block: Block, condition: Value, edges: &[Edge; 2]) {
+        let [first, second] = edges.each_ref().map(|edge| {
+            let is_cold = self.cursor.func.layout.is_cold(self.block(edge.block));
+            let stays = self.loops.innermost(block).is_none_or(|around| self.loops.contains(around, edge.block));
+            (self.flow.position(edge.block) > self.flow.position(block), !is_cold, stays)
+        });
+        let swaps = first >= second;
+        let (condition, is_negated) = match self.source.op(condition) {
+            Op::Unary(UnaryOp::Not) => (self.source.args(condition)[0], true),
+            _ => (condition, false),
+        };
+        let condition = self.value(condition);
+        let condition = if swaps == is_negated { condition } else { self.negate(condition) };
+        let [(if_true, true_args), (if_false, false_args)] =
+            [swaps, !swaps].map(|index| self.edge(&edges[usize::from(index)]));
+        self.ins().brif(condition, if_true, &true_args, if_false, &false_args);
     }
 
     fn edge(&mut self, edge: &Edge) -> (clif::Block, SmallVec<[clif::BlockArg; 8]>) {
