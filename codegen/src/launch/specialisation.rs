@@ -42,6 +42,7 @@ struct Source {
     thorough: bool,
     /// For one lane, and for a vector.
     prepared: [OnceLock<Prepared>; 2],
+    with_trips_in_lanes: Option<Prepared>,
 }
 
 impl Specialisation {
@@ -93,14 +94,32 @@ impl Specialisation {
             Domain::Items { .. } => Gang { ragged: true, ..Gang::vector(key.lanes) },
         };
         let scalar = ScalarKernel { functions, params, classes, locations: locations(kernel) };
-        let source = Source { scalar, domain: key.domain, narrow, thorough, prepared: Default::default() };
+        let mut source = Source {
+            scalar,
+            domain: key.domain,
+            narrow,
+            thorough,
+            prepared: Default::default(),
+            with_trips_in_lanes: None,
+        };
 
         let mut gangs = vec![narrow];
         if thorough && !single {
             gangs = candidates(source.prepared(narrow), key.domain, key.lanes, self.unit, program.backend);
-            if let Tiering::Shuffled(seed) = program.tiering {
-                gangs = vec![shuffled(seed, narrow, key.domain, self.unit)];
-            }
+        }
+        // Where one work-item at a time is worth trying, so is that with its loops in the lanes.
+        let alone = gangs.iter().position(|&gang| gang == Gang::SINGLE);
+        let is_shuffled = matches!(program.tiering, Tiering::Shuffled(_));
+        if thorough && kernel.usage.totals.has_loop && (alone.is_some() || is_shuffled) {
+            source.with_trips_in_lanes = Prepared::with_trips_in_lanes(&source.scalar, program.backend.lanes());
+        }
+        let along_loops =
+            source.with_trips_in_lanes.as_ref().map(|_| Gang { trips: program.backend.lanes(), ..Gang::SINGLE });
+        if let (true, Tiering::Shuffled(seed)) = (thorough, program.tiering) {
+            let other = if single { narrow } else { shuffled(seed, narrow, key.domain, self.unit) };
+            gangs = vec![along_loops.filter(|_| seed % 3 == 0).unwrap_or(other)];
+        } else if let Some(gang) = along_loops {
+            gangs.insert(0, gang);
         }
         let (champion, compile_time) = source.variant(kernel, gangs.remove(0))?;
         let fallback = if champion.gang == narrow { OnceLock::from(Ok(champion.clone())) } else { OnceLock::new() };
@@ -125,6 +144,9 @@ impl Compiled {
 
 impl Source {
     fn prepared(&self, gang: Gang) -> &Prepared {
+        if let Some(prepared) = self.with_trips_in_lanes.as_ref().filter(|_| gang.trips > 1) {
+            return prepared;
+        }
         let is_vector = gang.lane_count() > 1;
         self.prepared[usize::from(is_vector)].get_or_init(|| {
             let prepared = Prepared::new(&self.scalar, gang.lane_count());

@@ -25,7 +25,7 @@ pub struct SlotUses {
     places: SecondaryMap<Value, Option<Place>>,
     /// In the order of the flow.
     pub accesses: Vec<SlotAccess>,
-    /// Whether an address is used in any other way, or by a volatile access.
+    /// Whether an address is used in any other way. A volatile access is none: nothing else can see the slot.
     pub escapes: SecondaryMap<Slot, bool>,
 }
 
@@ -60,19 +60,18 @@ impl SlotUses {
 
     fn record(&mut self, function: &Function, block: Block, inst: Value, position: usize, place: Place) {
         let args = function.args(inst);
-        let (access, is_write, ty) = match (function.op(inst), position) {
+        let (is_write, ty) = match (function.op(inst), position) {
             (Op::Binary(BinaryOp::PtrAdd), 0) => {
                 let step = function.as_constant(args[1]).and_then(|bits| i32::try_from(bits as i64).ok());
                 let offset = place.offset.zip(step).and_then(|(offset, step)| offset.checked_add(step));
                 return self.places[inst] = Some(Place { offset, ..place });
             }
-            (Op::Load(access), 0) => (access, false, function.ty(inst)),
-            (Op::Store(access), 0) => (access, true, function.ty(args[1])),
-            (Op::Copy { target: access, .. } | Op::Clear(access), 0) => (access, true, Type::VOID),
-            (Op::Copy { source, .. }, 1) => (source, false, Type::VOID),
+            (Op::Load(_), 0) => (false, function.ty(inst)),
+            (Op::Store(_), 0) => (true, function.ty(args[1])),
+            (Op::Copy { .. } | Op::Clear(_), 0) => (true, Type::VOID),
+            (Op::Copy { .. }, 1) => (false, Type::VOID),
             _ => return self.escapes[place.slot] = true,
         };
-        self.escapes[place.slot] |= access.volatile;
         self.accesses.push(SlotAccess { inst, block, place, is_write, ty });
     }
 }

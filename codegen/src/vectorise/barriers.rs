@@ -4,7 +4,7 @@
 //! A value that is live across a barrier is stored once, where it is defined, and loaded where a barrier may have
 //! come between; one that is cheap to compute from the gang's number is computed again instead.
 
-use cranelift_entity::{EntityRef, SecondaryMap};
+use cranelift_entity::{EntityRef, EntitySet, SecondaryMap};
 use rustc_hash::{FxHashMap, FxHashSet};
 use weftcl_ir::flow::Flow;
 use weftcl_ir::{BinaryOp, Block, Builder, Edge, Function, Op, Operands, Predicate, Scalar, Type, Value};
@@ -39,6 +39,7 @@ pub(super) struct Turns {
 pub(super) fn split(function: &mut Function, turns: &Turns, stops: &[Block], offset: u64) -> u64 {
     let resumes: Vec<Block> = stops.iter().flat_map(|&stop| function.blocks[stop].terminator.successors()).collect();
     let flow = Flow::of(function);
+    remove_unused(function, &flow, turns.start);
     let mut saver = Saver {
         turns,
         homes: SecondaryMap::new(),
@@ -68,6 +69,23 @@ pub(super) fn split(function: &mut Function, turns: &Turns, stops: &[Block], off
         out.jump(Edge::new(turns.latch, &[if block == turns.finish { turns.any_unfinished } else { unfinished }]));
     }
     saver.end
+}
+
+/// The vectoriser leaves instructions that nothing needs, which must not make their operands worth saving.
+fn remove_unused(function: &mut Function, flow: &Flow, start: Block) {
+    let mut used = EntitySet::new();
+    for &block in flow.order.iter().rev().filter(|block| block.index() >= start.index()) {
+        used.extend(function.blocks[block].terminator.operands());
+        let mut insts = std::mem::take(&mut function.blocks[block].insts);
+        insts.reverse();
+        insts.retain(|&inst| {
+            let is_needed = used.contains(inst) || function.op(inst).has_effect();
+            used.extend(function.args(inst).iter().copied().filter(|_| is_needed));
+            is_needed
+        });
+        insts.reverse();
+        function.blocks[block].insts = insts;
+    }
 }
 
 /// A binary search for `targets[number - first]`.

@@ -31,7 +31,7 @@ pub(crate) fn candidates(
     backend: Backend,
 ) -> Vec<Gang> {
     let in_groups = matches!(domain, Domain::Groups { .. });
-    let probe = Gang { lanes, parts: [2, 2], ragged: false, optimistic: !in_groups };
+    let probe = Gang { parts: [2, 2], optimistic: !in_groups, ..Gang::vector(lanes) };
     let mut patterns = Patterns::new(probe.lane_count());
     let divergence = entry::analyse(prepared, domain, probe, &mut patterns);
     let model = Model::of(prepared.kernel(), &divergence, &patterns, backend);

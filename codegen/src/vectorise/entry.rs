@@ -38,7 +38,8 @@ pub(super) fn analyse(prepared: &Prepared, domain: Domain, gang: Gang, patterns:
 fn input_shape(input: Input, domain: Domain, gang: Gang, patterns: &mut Patterns) -> Shape {
     let (query, dimension) = match input {
         Input::Private => return Shape::new(Spread::SAME, gang.across()),
-        Input::Lane => {
+        Input::Lane if gang.trips > 1 => return Shape::constant(0),
+        Input::Lane | Input::Trip => {
             let lanes = patterns.intern((0..gang.lane_count().into()).collect());
             return Shape { spread: Spread::Exact(lanes), ..Shape::constant(0) };
         }
@@ -56,6 +57,7 @@ fn input_shape(input: Input, domain: Domain, gang: Gang, patterns: &mut Patterns
     };
     match (query, domain) {
         (Query::GlobalId, Domain::Groups { aligned, .. } | Domain::Items { aligned, .. }) => stepping(aligned),
+        (Query::LocalId, _) if size == lanes => Shape { spread: Spread::Exact(pattern), ..Shape::constant(0) },
         (Query::LocalId, Domain::Groups { .. }) => stepping(true),
         (_, Domain::Groups { .. }) => Shape::UNIFORM,
         // From here on, gangs pay no heed to where groups begin.
@@ -71,7 +73,10 @@ fn input_shape(input: Input, domain: Domain, gang: Gang, patterns: &mut Patterns
 /// How far each lane is from lane 0 in a dimension.
 fn lane_offsets(gang: Gang, dimension: usize) -> Offsets {
     let row = i64::from(gang.lanes[0]);
-    (0..gang.lane_count().into()).map(|lane: i64| [lane % row, lane / row, 0][dimension]).collect()
+    (0..gang.lane_count().into())
+        .map(|lane: i64| lane / i64::from(gang.trips))
+        .map(|lane| [lane % row, lane / row, 0][dimension])
+        .collect()
 }
 
 pub(super) fn build(
@@ -241,7 +246,7 @@ impl Place {
                     (Some(&same), _) => same,
                     (_, Input::Arena) => self.arena,
                     (_, Input::Private) => out.offset(self.private, (routine.private_bytes * part as u64) as i64),
-                    (_, Input::Lane) => out.constant(Type::I32, 0),
+                    (_, Input::Lane | Input::Trip) => out.constant(Type::I32, 0),
                     (_, Input::Printer) => self.word(out, word::PRINTER, Type::ADDRESS),
                     (_, Input::Query(query, dimension, scalar)) => {
                         self.query(out, query, dimension.into(), scalar, part, shape.spread)

@@ -11,6 +11,8 @@ pub(crate) struct Gang {
     pub lanes: [u8; 2],
     /// How many vectors, or *parts*, lie side by side in x and y.
     pub parts: [u8; 2],
+    /// For a gang of one work-item: how many trips of its loops run side by side, in the lanes. Otherwise 1.
+    pub trips: u8,
     /// Whether it may overhang the work-items that it is given, and so starts with a mask.
     pub ragged: bool,
     /// Whether it presumes that all its work-items agree on bounds checks, and declines to run where they do not.
@@ -21,7 +23,7 @@ impl Gang {
     pub const SINGLE: Self = Self::vector([1, 1]);
 
     pub const fn vector(lanes: [u8; 2]) -> Self {
-        Self { lanes, parts: [1, 1], ragged: false, optimistic: false }
+        Self { lanes, parts: [1, 1], trips: 1, ragged: false, optimistic: false }
     }
 
     /// Ragged if it does not tile the domain's groups.
@@ -32,7 +34,7 @@ impl Gang {
     }
 
     pub fn lane_count(self) -> u8 {
-        self.lanes[0] * self.lanes[1]
+        self.lanes[0] * self.lanes[1] * self.trips
     }
 
     pub fn part_count(self) -> usize {
@@ -67,7 +69,10 @@ impl Gang {
 
 impl fmt::Display for Gang {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { lanes, parts, ragged, optimistic } = *self;
+        let Self { lanes, parts, trips, ragged, optimistic } = *self;
+        if trips > 1 {
+            return write!(formatter, "one work-item with {trips} trips in lanes");
+        }
         let notes =
             [(ragged, ", masked"), (optimistic, ", optimistic")].map(|(holds, note)| if holds { note } else { "" });
         write!(formatter, "{}x{} vectors of {}x{} lanes{}", parts[0], parts[1], lanes[0], lanes[1], notes.concat())

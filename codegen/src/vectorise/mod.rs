@@ -15,6 +15,7 @@ mod prepare;
 mod routing;
 mod shape;
 mod spin;
+mod touch;
 mod tree;
 
 use weftcl_ir::{BinaryOp, Builder, Conversion, Function, Op, Predicate, Scalar, Type, Value};

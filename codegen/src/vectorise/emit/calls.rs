@@ -44,7 +44,8 @@ impl Signature {
 pub(in crate::vectorise) struct Callees<'a> {
     pub prepared: &'a Prepared,
     backend: Backend,
-    lanes: [u8; 2],
+    /// One vector of the variant's gang.
+    vector: Gang,
     /// Whether larger code is a fair price for faster code.
     pub thorough: bool,
     pub patterns: Patterns,
@@ -58,7 +59,7 @@ impl<'a> Callees<'a> {
         Self {
             prepared,
             backend,
-            lanes: gang.lanes,
+            vector: Gang { trips: gang.trips, ..Gang::vector(gang.lanes) },
             thorough,
             patterns,
             versions: FxHashMap::default(),
@@ -81,7 +82,7 @@ impl<'a> Callees<'a> {
     }
 
     fn compile(&mut self, func: Func, signature: &Signature) -> Result<Code, CompileError> {
-        let (routine, gang) = (self.prepared.routine(func), Gang::vector(self.lanes));
+        let (routine, gang) = (self.prepared.routine(func), self.vector);
         let shapes: Vec<Shape> = signature.params.iter().map(|&spread| Shape::new(spread, Across::default())).collect();
         let setting = Setting { params: &shapes, across: Across::default(), optimistic: false };
         let divergence = Divergence::of(&routine.function, &routine.tree, &setting, &mut self.patterns);

@@ -65,8 +65,24 @@ impl Emitter<'_, '_> {
         if let Some(exit) = exit
             && self.close_label()
         {
+            self.rename_params(exit);
             self.region(exit);
         }
+    }
+
+    /// Gives what leaves a loop a definition outside it, so that it is saved for a barrier once and not in each trip.
+    fn rename_params(&mut self, exit: Block) {
+        let mut edge = Edge::from(self.out.function.add_block());
+        for &param in &self.source.blocks[exit].params {
+            for part in self.gang.distinct_parts(self.shape(param).across) {
+                let held = self.values[param][part];
+                edge.args.push(held);
+                self.values[param][part] = self.out.function.add_param(edge.block, self.out.function.ty(held));
+            }
+        }
+        let renamed = edge.block;
+        self.out.jump(edge);
+        self.out.block = renamed;
     }
 
     fn block_and_labels(&mut self, block: Block) {

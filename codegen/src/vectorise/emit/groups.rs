@@ -4,11 +4,11 @@
 //! their group and stores down to the last, but never past an access that they may conflict with.
 
 use rustc_hash::FxHashMap;
-use weftcl_ir::{BinaryOp, Op, Space, Value};
+use weftcl_ir::Value;
 
 use super::Emitter;
 use crate::vectorise::shape::Pattern;
-use crate::vectorise::without_displacement;
+use crate::vectorise::touch::Touch;
 
 /// Bounds the search, and the values that one group keeps live.
 const MOST: usize = 16;
@@ -19,45 +19,7 @@ pub(super) struct Groups {
     members: FxHashMap<Value, Vec<Value>>,
 }
 
-#[derive(Clone, Copy)]
-struct Touch {
-    inst: Value,
-    is_store: bool,
-    space: Space,
-    /// Of the kernel argument that it is derived from.
-    class: Option<u16>,
-    base: Value,
-    displacement: i64,
-    bytes: i64,
-}
-
 impl Touch {
-    /// `None` for anything but a plain load or store.
-    fn of(emitter: &Emitter<'_, '_>, inst: Value) -> Option<Self> {
-        let function = emitter.source;
-        let (access, is_store, data) = match function.op(inst) {
-            Op::Load(access) => (access, false, inst),
-            Op::Store(access) => (access, true, function.args(inst)[1]),
-            _ => return None,
-        };
-        let (base, displacement) = without_displacement(function, function.args(inst)[0]);
-        let mut root = base;
-        while let Op::Binary(BinaryOp::PtrAdd | BinaryOp::PtrOffset) = function.op(root) {
-            root = function.args(root)[0];
-        }
-        let (class, bytes) = (emitter.classes.get(&root).copied(), function.ty(data).bytes().into());
-        (!access.volatile).then_some(Self { inst, is_store, space: access.space, class, base, displacement, bytes })
-    }
-
-    /// Within one work-item: between work-items it would be a race.
-    fn may_overlap(&self, other: &Self) -> bool {
-        if self.base == other.base {
-            return (1 - self.bytes..other.bytes).contains(&self.displacement.wrapping_sub(other.displacement));
-        }
-        let spaces_meet = self.space == other.space || self.space == Space::Generic || other.space == Space::Generic;
-        spaces_meet && self.class.zip(other.class).is_none_or(|(a, b)| a == b)
-    }
-
     fn is_beside(&self, other: &Self) -> bool {
         let distance = self.displacement.wrapping_sub(other.displacement);
         let is_near = distance % self.bytes == 0 && distance.unsigned_abs() < MOST as u64 * self.bytes as u64;
@@ -77,7 +39,7 @@ impl Groups {
         let mut groups = Self::default();
         let mut forming: Vec<Forming> = Vec::new();
         for &inst in insts.iter().filter(|&&inst| !function.op(inst).is_pure()) {
-            let Some(touch) = Touch::of(emitter, inst) else {
+            let Some(touch) = Touch::of(emitter.routine, inst) else {
                 forming.drain(..).for_each(|group| groups.finish(group));
                 continue;
             };

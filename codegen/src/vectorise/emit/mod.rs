@@ -62,6 +62,7 @@ pub(super) fn gang(
     let source = &routine.function;
     let mut emitter = Emitter {
         out: Builder::at(out.function, out.block),
+        routine,
         source,
         tree: &routine.tree,
         divergence,
@@ -74,12 +75,6 @@ pub(super) fn gang(
         values: SecondaryMap::new(),
         last_uses: last_uses(source, &routine.tree),
         call_results: calls::results_by_call(source),
-        classes: source.blocks[Function::ENTRY]
-            .params
-            .iter()
-            .zip(&routine.classes)
-            .filter_map(|(&param, &class)| Some((param, class?)))
-            .collect(),
         used: used_values(source),
         mask: around.mask,
         may_be_empty: false,
@@ -117,6 +112,7 @@ fn used_values(function: &Function) -> EntitySet<Value> {
 
 struct Emitter<'a, 'c> {
     out: Builder<'a>,
+    routine: &'a Routine,
     source: &'a Function,
     tree: &'a Tree,
     divergence: &'a Divergence,
@@ -130,7 +126,6 @@ struct Emitter<'a, 'c> {
     values: SecondaryMap<Value, Parts>,
     last_uses: SecondaryMap<Value, Option<Value>>,
     call_results: FxHashMap<Value, Vec<(Value, u8)>>,
-    classes: FxHashMap<Value, u16>,
     used: EntitySet<Value>,
     /// The lanes that are running.
     mask: Parts,

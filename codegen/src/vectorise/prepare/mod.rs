@@ -3,11 +3,13 @@
 //! Afterwards a function knows nothing of work-items, slots or globals. All that it needs from outside comes
 //! through extra parameters, its [`Input`]s, whose lanes and parts the caller describes.
 
+mod counted;
 mod loops;
 mod offsets;
 mod private;
 mod roots;
 mod rows;
+mod trips;
 mod words;
 
 use cranelift_entity::{EntityRef, PrimaryMap, SecondaryMap};
@@ -33,6 +35,8 @@ pub(super) enum Input {
     Private,
     /// The `I32` number of the lane in its vector.
     Lane,
+    /// The same, where lanes hold the trips of a loop and share their private memory.
+    Trip,
     Printer,
     /// Never `LocalSize`, which is derived from the others.
     Query(Query, u8, Scalar),
@@ -42,7 +46,7 @@ impl Input {
     fn ty(self) -> Type {
         match self {
             Self::Arena | Self::Private | Self::Printer => Type::ADDRESS,
-            Self::Lane => Type::I32,
+            Self::Lane | Self::Trip => Type::I32,
             Self::Query(_, _, scalar) => Type::new(scalar, 1),
         }
     }
@@ -125,13 +129,26 @@ impl Prepared {
             return self;
         }
         let divergence = entry::analyse(&self, domain, gang, &mut patterns);
-        if let Some(unrolled) = rows::unroll(self.kernel(), &divergence, &patterns)
-            && let Some(kernel) = &mut self.routines[0]
-        {
-            kernel.function = tidy(&unrolled, Stage::Scalar);
-            kernel.tree = loops::canonicalise(&mut kernel.function);
+        if let Some(unrolled) = rows::unroll(self.kernel(), &divergence, &patterns) {
+            self.replace_kernel(&unrolled, &[]);
         }
         self
+    }
+
+    /// For a gang of one work-item that runs this many trips of its loops at once, if it has any that allow it.
+    pub fn with_trips_in_lanes(kernel: &ScalarKernel, lanes: u8) -> Option<Self> {
+        let mut prepared = Self::new(kernel, 1);
+        let spread = trips::spread(&prepared, lanes)?;
+        prepared.replace_kernel(&spread, &[Input::Arena, Input::Trip]);
+        Some(prepared)
+    }
+
+    fn replace_kernel(&mut self, function: &Function, more_inputs: &[Input]) {
+        if let Some(kernel) = &mut self.routines[0] {
+            kernel.function = tidy(function, Stage::Scalar);
+            kernel.tree = loops::canonicalise(&mut kernel.function);
+            kernel.inputs.extend(more_inputs);
+        }
     }
 
     pub(super) fn routine(&self, func: Func) -> &Routine {
