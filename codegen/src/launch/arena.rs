@@ -4,12 +4,12 @@
 
 use std::cell::Cell;
 
-use memmap2::{MmapOptions, MmapRaw};
+use memmap2::{MmapMut, MmapRaw};
 
 use super::LaunchError;
 
-/// Kernels that read a little before a local array, and drop the value, run on GPUs; let them run here.
-const LEADING_BYTES: u64 = 64 << 10;
+/// On both sides, since a vector may be read whole when only some of its lanes lie inside.
+const MARGIN_BYTES: u64 = 64 << 10;
 const MIN_BYTES: u64 = 4 << 20;
 /// A larger arena is given back after use.
 const MAX_KEPT_BYTES: u64 = 64 << 20;
@@ -27,12 +27,17 @@ impl Arena {
 
     /// The page-aligned start of at least `bytes` bytes, which holds until the next call.
     pub fn reserve(&mut self, bytes: u64) -> Result<*mut u8, LaunchError> {
-        let bytes = (LEADING_BYTES + bytes).max(MIN_BYTES) as usize;
+        let bytes = (MARGIN_BYTES + bytes + MARGIN_BYTES).max(MIN_BYTES) as usize;
         let memory = match self.0.take().filter(|memory| memory.len() >= bytes) {
             Some(memory) => memory,
-            None => MmapOptions::new().len(bytes).map_anon().map_err(|_| LaunchError::OutOfMemory)?.into(),
+            None => {
+                let mut memory = MmapMut::map_anon(bytes).map_err(|_| LaunchError::OutOfMemory)?;
+                // A masked access is very slow if its idle lanes lie in a page that is not yet present.
+                memory[MARGIN_BYTES as usize - 1] = 1;
+                memory.into()
+            }
         };
-        Ok(self.0.insert(memory).as_mut_ptr().wrapping_add(LEADING_BYTES as usize))
+        Ok(self.0.insert(memory).as_mut_ptr().wrapping_add(MARGIN_BYTES as usize))
     }
 }
 

@@ -26,6 +26,7 @@ pub(super) struct Runner<'a> {
     arena: Arena,
     /// Of the last slice.
     nanos_per_unit: Option<f32>,
+    has_duelled: bool,
 }
 
 impl<'a> Runner<'a> {
@@ -37,7 +38,8 @@ impl<'a> Runner<'a> {
         chunks: &'a mut dyn Iterator<Item = Range<u64>>,
     ) -> Result<(), LaunchError> {
         let nanos_per_unit = family.nanos_per_item().map(|nanos| nanos * launch.items_per_unit() as f32);
-        let mut runner = Self { launch, family, units: 0..0, chunks, arena: Arena::new(), nanos_per_unit };
+        let mut runner =
+            Self { launch, family, units: 0..0, chunks, arena: Arena::new(), nanos_per_unit, has_duelled: false };
         // Settled code is reached without a lock or a reference count, which the threads would have to pass around.
         if let Some((compiled, winner)) = launch.settled.as_ref().and_then(|code| code.winner()) {
             let (count, time) = runner.slice(compiled, winner, u64::MAX)?;
@@ -72,7 +74,10 @@ impl<'a> Runner<'a> {
                 return Ok(());
             }
             Turn::Final(variant) if !selection.is_provisional => self.slice(compiled, &variant, u64::MAX)?,
-            Turn::Duel { champion, challenger, challenger_first } => {
+            Turn::Duel { champion, challenger, challenger_first }
+                if !(selection.launches_differ && self.has_duelled) =>
+            {
+                self.has_duelled = true;
                 let left = self.units.end - self.units.start;
                 let count = self.units_lasting(DUEL_SLICE).min(left / 2).max(1);
                 let mut times = [None; 2];
@@ -80,10 +85,10 @@ impl<'a> Runner<'a> {
                     let variant = if is_challenger { &challenger } else { &champion };
                     times[usize::from(is_challenger)] = Some(self.slice(compiled, variant, count)?.1);
                 }
-                contest.score(kernel.name(), &challenger, times);
+                contest.score(kernel.name(), &challenger, times, selection.launches_differ);
                 (left.min(2) * count, times.into_iter().flatten().sum())
             }
-            Turn::Final(variant) | Turn::Run(variant) => {
+            Turn::Final(variant) | Turn::Run(variant) | Turn::Duel { champion: variant, .. } => {
                 let (count, time) = self.slice(compiled, &variant, self.units_lasting(SLICE))?;
                 contest.credit(time);
                 (count, time)

@@ -16,6 +16,10 @@ const PATIENCE: u32 = 3;
 const FIRST_LAUNCH_PATIENCE: u32 = 40;
 const MIN_ROUNDS: usize = 5;
 const MAX_ROUNDS: usize = 41;
+/// Where launches differ, each gives one round, and the winner is the one that takes less time in all.
+const DIFFERING_ROUNDS: usize = 150;
+/// A longer round, as a multiple of its pair, was interrupted.
+const MAX_RATIO: f32 = 8.0;
 
 pub(super) struct Contest {
     state: Mutex<State>,
@@ -44,6 +48,8 @@ struct Rounds {
     /// The champion's or the challenger's time for one unit, from a thread that had no second unit for the other.
     unpaired: [Option<Duration>; 2],
     turns: usize,
+    /// The champion's and the challenger's seconds in all rounds.
+    totals: [f32; 2],
 }
 
 /// What a thread is to do next.
@@ -108,10 +114,12 @@ impl Contest {
     }
 
     /// `times` are the champion's and the contender's.
-    pub fn score(&self, name: &str, contender: &Arc<Variant>, mut times: [Option<Duration>; 2]) {
+    pub fn score(&self, name: &str, contender: &Arc<Variant>, mut times: [Option<Duration>; 2], launches_differ: bool) {
         let state = &mut *lock(&self.state);
         state.credit += times.into_iter().flatten().sum();
-        let Challenger::Running(challenger, Rounds { ratios, unpaired, .. }) = &mut state.challenger else { return };
+        let Challenger::Running(challenger, Rounds { ratios, unpaired, totals, .. }) = &mut state.challenger else {
+            return;
+        };
         if !Arc::ptr_eq(challenger, contender) {
             return;
         }
@@ -119,14 +127,20 @@ impl Contest {
             times = [0, 1].map(|side| times[side].or(unpaired[side].take()));
         }
         let [Some(champion_time), Some(contender_time)] = times else { return *unpaired = times };
-        ratios.push(contender_time.as_secs_f32() / champion_time.as_secs_f32().max(1e-9));
+        let seconds = [champion_time, contender_time].map(|time| time.as_secs_f32().max(1e-9));
+        *totals = [0, 1].map(|side| totals[side] + seconds[side].min(MAX_RATIO * seconds[1 - side]));
+        ratios.push(seconds[1] / seconds[0]);
         ratios.sort_by(f32::total_cmp);
         let [low, median, high] = [1, 2, 3].map(|quarter| ratios[ratios.len() * quarter / 4]);
-        let is_clear = ratios.len() >= MIN_ROUNDS && (low > 1.05 || high < 0.9);
-        if is_clear || ratios.len() >= MAX_ROUNDS {
+        let (ratio, is_decided) = if launches_differ {
+            (totals[1] / totals[0], ratios.len() >= DIFFERING_ROUNDS || (ratios.len() >= MAX_ROUNDS && low > 1.5))
+        } else {
+            (median, ratios.len() >= MAX_ROUNDS || (ratios.len() >= MIN_ROUNDS && (low > 1.05 || high < 0.9)))
+        };
+        if is_decided {
             let (new, old) = (challenger.gang, state.champion.gang);
-            dump::show(Topic::Variants, || format!("{name}: {new} takes {median:.2} of the time of {old}"));
-            if median < 0.97 {
+            dump::show(Topic::Variants, || format!("{name}: {new} takes {ratio:.2} of the time of {old}"));
+            if ratio < 0.97 {
                 state.champion = challenger.clone();
             }
             state.challenger = Challenger::None;

@@ -92,6 +92,8 @@ pub(super) struct Selection {
     pub code: Arc<Specialisation>,
     pub is_provisional: bool,
     pub is_first_launch: bool,
+    /// Whether integer arguments or sizes keep changing.
+    pub launches_differ: bool,
 }
 
 impl Family {
@@ -137,11 +139,12 @@ impl Family {
         let tiering = launch.kernel.program.tiering;
         let (words, unit) = (launch.captured.words.as_slice(), launch.geometry.unit);
         let mut state = lock(&self.state);
-        let is_first_launch = state.launches == 1;
+        let (is_first_launch, launches_differ) = (state.launches == 1, state.stable().count() < state.watched.len());
         let selection = |code: &Arc<Specialisation>, is_provisional| Selection {
             code: code.clone(),
             is_provisional,
             is_first_launch,
+            launches_differ,
         };
         if tiering == Tiering::Quick {
             return selection(&self.general, false);
@@ -159,7 +162,8 @@ impl Family {
             return selection(first.unwrap_or(&self.general), true);
         }
         let assumed: Assumptions = state.stable().map(|watched| (watched.index, words[watched.index])).collect();
-        let code = Arc::new(Specialisation::tuned(assumed, unit));
+        let code =
+            Arc::new(Specialisation::tuned(assumed, unit, state.tuned.first().and_then(|code| code.favourite())));
         (state.credit, state.price) = (Duration::ZERO, state.price.saturating_mul(2));
         state.tuned.truncate(MAX_SPECIALISATIONS - 1);
         state.tuned.insert(0, code.clone());

@@ -23,12 +23,15 @@ pub(super) struct Specialisation {
     assumed: Option<Assumptions>,
     /// The unit that its gangs are chosen to fit.
     pub unit: [u64; 2],
+    /// What has done best for an earlier specialisation.
+    favourite: Option<Gang>,
     compiled: OnceLock<Result<Compiled, LaunchError>>,
 }
 
 pub(super) struct Compiled {
     source: Source,
     pub contest: Contest,
+    first_choice: Gang,
     /// For the work-items that a variant's gangs do not tile, or decline.
     fallback: OnceLock<Result<Arc<Variant>, LaunchError>>,
 }
@@ -47,11 +50,11 @@ struct Source {
 
 impl Specialisation {
     pub fn general() -> Self {
-        Self { assumed: None, unit: [0; 2], compiled: OnceLock::new() }
+        Self { assumed: None, unit: [0; 2], favourite: None, compiled: OnceLock::new() }
     }
 
-    pub fn tuned(assumed: Assumptions, unit: [u64; 2]) -> Self {
-        Self { assumed: Some(assumed), unit, compiled: OnceLock::new() }
+    pub fn tuned(assumed: Assumptions, unit: [u64; 2], favourite: Option<Gang>) -> Self {
+        Self { assumed: Some(assumed), unit, favourite, compiled: OnceLock::new() }
     }
 
     pub fn serves(&self, words: &[u64]) -> bool {
@@ -60,6 +63,12 @@ impl Specialisation {
 
     pub fn assumes(&self, word: usize) -> bool {
         self.assumed.iter().flatten().any(|&(index, _)| index == word)
+    }
+
+    /// The gang that has beaten the cost model's choice, here or before.
+    pub fn favourite(&self) -> Option<Gang> {
+        let compiled = self.compiled.get()?.as_ref().ok()?;
+        Some(compiled.contest.champion().gang).filter(|&gang| gang != compiled.first_choice).or(self.favourite)
     }
 
     pub fn is_ready(&self) -> bool {
@@ -121,9 +130,17 @@ impl Specialisation {
         } else if let Some(gang) = along_loops {
             gangs.insert(0, gang);
         }
+        if let Some(index) = gangs.iter().position(|&gang| Some(gang) == self.favourite) {
+            gangs[..=index].rotate_right(1);
+        }
         let (champion, compile_time) = source.variant(kernel, gangs.remove(0))?;
         let fallback = if champion.gang == narrow { OnceLock::from(Ok(champion.clone())) } else { OnceLock::new() };
-        Ok(Compiled { source, contest: Contest::new(champion, gangs, compile_time), fallback })
+        Ok(Compiled {
+            source,
+            first_choice: champion.gang,
+            contest: Contest::new(champion, gangs, compile_time),
+            fallback,
+        })
     }
 }
 

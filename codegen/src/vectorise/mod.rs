@@ -17,6 +17,7 @@ mod shape;
 mod spin;
 mod touch;
 mod tree;
+mod unmask;
 
 use weftcl_ir::{BinaryOp, Builder, Conversion, Function, Op, Predicate, Scalar, Type, Value};
 
@@ -100,7 +101,7 @@ fn to_machine_code(function: &Function, backend: Backend) -> Result<Code, Compil
         weftcl_ir::verify_function(function).map_err(|error| CompileError(format!("vectoriser: {error}")))?;
     }
     let mut function = tidy(function, Stage::Gang);
-    if forward::forward(&mut function) {
+    if forward::forward(&mut function) | (!backend.has_mask_registers() && unmask::unmask(&mut function)) {
         function = tidy(&function, Stage::Gang);
     }
     dump::show(Topic::Gang, || &function);

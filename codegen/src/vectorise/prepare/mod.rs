@@ -4,6 +4,7 @@
 //! through extra parameters, its [`Input`]s, whose lanes and parts the caller describes.
 
 mod counted;
+mod exits;
 mod loops;
 mod offsets;
 mod private;
@@ -128,7 +129,11 @@ impl Prepared {
         if self.kernel().tree.loops.all.is_empty() {
             return self;
         }
-        let divergence = entry::analyse(&self, domain, gang, &mut patterns);
+        let mut divergence = entry::analyse(&self, domain, gang, &mut patterns);
+        if let Some(split) = exits::split(self.kernel(), &divergence) {
+            self.replace_kernel(&split, &[]);
+            divergence = entry::analyse(&self, domain, gang, &mut patterns);
+        }
         if let Some(unrolled) = rows::unroll(self.kernel(), &divergence, &patterns) {
             self.replace_kernel(&unrolled, &[]);
         }
