@@ -15,6 +15,8 @@ use crate::Backend;
 /// The most instructions, over all parts, of a gang with several.
 const MAX_SIZE: usize = 5000;
 const MAX_PARTS: usize = 16;
+/// Both are this many times larger for a gang that holds its whole group: it needs no turns, and its masks fold.
+const WHOLE_GROUP_ALLOWANCE: usize = 4;
 /// The most private memory of a gang with several parts, which should stay in cache.
 const MAX_PRIVATE_BYTES: u64 = 128 << 10;
 /// What a loop is taken to repeat.
@@ -38,7 +40,7 @@ pub(crate) fn candidates(
 
     let counts = |dimension: usize| {
         let vectors = room[dimension].div_ceil(lanes[dimension].into());
-        (1..=MAX_PARTS as u8).filter(move |&count| {
+        (1..=(WHOLE_GROUP_ALLOWANCE * MAX_PARTS) as u8).filter(move |&count| {
             let count = u64::from(count);
             count <= vectors
                 && if in_groups { vectors % count == 0 || count.is_power_of_two() } else { count.is_power_of_two() }
@@ -49,7 +51,10 @@ pub(crate) fn candidates(
         let gang = Gang { parts, optimistic: model.presumes, ..probe }.fitted(domain);
         let count = gang.part_count();
         let private_bytes = prepared.kernel().private_bytes * count as u64;
-        if count == 1 || (count <= MAX_PARTS && count * model.size <= MAX_SIZE && private_bytes <= MAX_PRIVATE_BYTES) {
+        let holds_group =
+            matches!(domain, Domain::Groups { local: [x, y, 1], .. } if x <= gang.extent()[0] && y <= gang.extent()[1]);
+        let share = count.div_ceil(if holds_group && model.has_barrier() { WHOLE_GROUP_ALLOWANCE } else { 1 });
+        if count == 1 || (share <= MAX_PARTS && share * model.size <= MAX_SIZE && private_bytes <= MAX_PRIVATE_BYTES) {
             ranked.push((model.cycles_per_item(gang, domain), gang));
         }
     }
@@ -187,6 +192,10 @@ impl Model {
         model
     }
 
+    fn has_barrier(&self) -> bool {
+        self.stretches.iter().any(|stretch| stretch.barriers > 0.0)
+    }
+
     fn cycles_per_item(&self, gang: Gang, domain: Domain) -> f32 {
         const GANG_OVERHEAD: f32 = 3.0;
         const TURN_OVERHEAD: f32 = 10.0;
@@ -206,8 +215,10 @@ impl Model {
             let idle_lanes = (1.0 + 0.08 * parts.log2()).powi(stretch.ragged_loops);
             stretch.frequency * (busy.hypot(stretch.latency) + turns + 1.0) * idle_lanes
         };
-        let code =
-            1.0 + self.size as f32 * parts / (4 * MAX_SIZE) as f32 + 0.01 * parts + 0.01 * f32::from(gang.parts[1]);
+        let code = 1.0
+            + self.size as f32 * parts / (4 * MAX_SIZE) as f32
+            + 0.03 * parts.log2()
+            + 0.02 * f32::from(gang.parts[1]).log2();
         (GANG_OVERHEAD + self.stretches.iter().map(of_stretch).sum::<f32>()) * code / items
     }
 }

@@ -12,8 +12,8 @@ use weftcl_ir::{Builder, Conversion, Function, Op, Space, Type, Value};
 use super::routing::{Picks, route};
 use super::without_displacement;
 
-/// Older vectors would have been spilled anyway.
-const REMEMBERED: usize = 40;
+/// More than the parts of any gang.
+const REMEMBERED: usize = 72;
 const MAX_SOURCES: usize = 4;
 
 /// A vector access to local memory, with a constant mask.
