@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use codegen::{Backend, Tiering};
 
-use crate::os::{self, PerProcess};
+use crate::os::{self, PerProcess, Process};
 use crate::scheduler::Pool;
 use crate::{ErrorKind, Result, Settings, memory};
 
@@ -18,6 +18,7 @@ struct DeviceData {
     cpus: Vec<usize>,
     compute_units: usize,
     is_partition: bool,
+    process: Process,
     pool: PerProcess<Arc<Pool>>,
 }
 
@@ -27,7 +28,14 @@ impl Device {
         let allowed = || std::thread::available_parallelism().map_or(1, usize::from);
         let compute_units = settings.threads.unwrap_or_else(allowed).max(1);
         let (cpus, pool) = (os::allowed_cpus(), PerProcess::new());
-        Self(Arc::new(DeviceData { settings, cpus, compute_units, is_partition: false, pool }))
+        Self(Arc::new(DeviceData {
+            settings,
+            cpus,
+            compute_units,
+            is_partition: false,
+            process: Process::current(),
+            pool,
+        }))
     }
 
     /// The whole device, as the environment describes it.
@@ -58,6 +66,7 @@ impl Device {
             cpus: cpus[share].to_vec(),
             compute_units: units.len(),
             is_partition: true,
+            process: self.0.process,
             pool: PerProcess::new(),
         })))
     }
@@ -93,7 +102,15 @@ impl Device {
     }
 
     pub(crate) fn pool(&self) -> Arc<Pool> {
-        let DeviceData { cpus, compute_units, is_partition, pool, .. } = &*self.0;
-        pool.get_or_make(|| Arc::new(Pool::new(cpus.clone(), *compute_units, !is_partition)))
+        let DeviceData { cpus, compute_units, is_partition, process, pool, .. } = &*self.0;
+        pool.get_or_make(|| {
+            // A forked child may have been given fewer CPUs than its parent found.
+            let allowed = if process.is_current() { Vec::new() } else { os::allowed_cpus() };
+            let kept: Vec<_> = cpus.iter().copied().filter(|cpu| allowed.contains(cpu)).collect();
+            Arc::new(match kept.len() {
+                count if count == 0 || count == cpus.len() => Pool::new(cpus.clone(), *compute_units, !is_partition),
+                count => Pool::new(kept, count.min(*compute_units), !is_partition),
+            })
+        })
     }
 }

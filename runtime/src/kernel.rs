@@ -9,8 +9,8 @@ use crate::command::KernelLaunch;
 use crate::memory::bytes_of;
 use crate::printf::PrintBuffer;
 use crate::{
-    ArgumentKind, Buffer, Command, ErrorKind, Image, KernelInfo, MAX_GROUP_SIZE, Plain, PrintSink, Result, Sampler,
-    Space,
+    ArgumentKind, Buffer, Command, ErrorKind, Image, ImageAccess, KernelInfo, MAX_GROUP_SIZE, Plain, PrintSink, Result,
+    Sampler, Space,
 };
 
 /// What is passed for a kernel's parameter. References to buffers, images and [`Plain`] values convert to it.
@@ -174,6 +174,11 @@ impl Kernel {
             (ArgumentKind::Pointer(Space::Local), Argument::Local(_)) => Ok(()),
             (ArgumentKind::Pointer(space), Argument::Buffer(_) | Argument::Pointer(..)) if space != Space::Local => {
                 Ok(())
+            }
+            (ArgumentKind::Image(_, ImageAccess::WriteOnly | ImageAccess::ReadWrite), Argument::Image(image))
+                if !image.format().is_writable() =>
+            {
+                refuse(ErrorKind::Argument, "is written, and kernels can only read the image's format")
             }
             (ArgumentKind::Image(kind, _), Argument::Image(image)) if image.kind() == kind => Ok(()),
             (ArgumentKind::Sampler, Argument::Sampler(_)) => Ok(()),

@@ -1,6 +1,7 @@
 //! Programs: compiling, linking, and finding kernels. Every error in the source is reported here; machine code is
 //! made later, when a kernel is launched.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use builtins::Builtins;
@@ -52,6 +53,7 @@ pub struct Program {
     binary: Binary,
     log: String,
     kernels: Vec<Kernel>,
+    indices: HashMap<String, usize>,
     variable_bytes: u64,
 }
 
@@ -93,7 +95,7 @@ impl Program {
     }
 
     fn unlinked(kind: ProgramKind, units: Vec<Arc<Unit>>, log: String) -> Self {
-        Self { binary: Binary { kind, units }, log, kernels: Vec::new(), variable_bytes: 0 }
+        Self { binary: Binary { kind, units }, log, kernels: Vec::new(), indices: HashMap::new(), variable_bytes: 0 }
     }
 
     fn executable(device: &Device, units: Vec<Arc<Unit>>, modules: Vec<Module>, log: String) -> Result<Self> {
@@ -104,9 +106,10 @@ impl Program {
             let lines = errors.iter().map(|error| describe(error, &files));
             ErrorKind::Build.because(lines.fold(log.clone(), |log, line| log + &line))
         })?;
-        let kernels = executable.kernels().iter().map(|code| Kernel::new(code.clone(), synchronises)).collect();
+        let kernels: Vec<_> = executable.kernels().iter().map(|code| Kernel::new(code.clone(), synchronises)).collect();
+        let indices = kernels.iter().map(|kernel| kernel.name().to_owned()).zip(0..).collect();
         let binary = Binary { kind: ProgramKind::Executable, units };
-        Ok(Self { binary, log, kernels, variable_bytes: executable.variable_bytes() })
+        Ok(Self { binary, log, kernels, indices, variable_bytes: executable.variable_bytes() })
     }
 
     /// What to store, or to link with others.
@@ -126,7 +129,7 @@ impl Program {
 
     /// The kernel of this name.
     pub fn kernel(&self, name: &str) -> Result<Kernel> {
-        let kernel = self.kernels.iter().find(|kernel| kernel.name() == name).cloned();
+        let kernel = self.indices.get(name).map(|&index| self.kernels[index].clone());
         kernel.ok_or_else(|| ErrorKind::KernelName.because(format!("the program has no kernel named {name:?}")))
     }
 

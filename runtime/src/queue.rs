@@ -169,9 +169,10 @@ impl Queue {
 
     /// Waits for all commands so far, working on them meanwhile. It reports a command's failure, once.
     pub fn finish(&self) -> Result<()> {
-        let state = self.state();
-        let pending: Vec<_> =
-            state.gate.iter().chain(&state.unordered).filter(|event| !event.has_ended()).cloned().collect();
+        let mut state = self.state();
+        state.gate.take_if(|gate| gate.has_ended());
+        state.unordered.retain(|event| !event.has_ended());
+        let pending: Vec<_> = state.gate.iter().chain(&state.unordered).cloned().collect();
         if pending.is_empty() {
             return state.track.take_failure();
         }

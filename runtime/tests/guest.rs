@@ -23,6 +23,18 @@ fn on_worker<T: Send + 'static>(queue: &Queue, work: fn() -> T) -> T {
     receiver.recv_timeout(Duration::from_secs(60)).unwrap()
 }
 
+fn in_child(check: impl FnOnce()) {
+    // SAFETY: the other threads are the runtime's, whose behaviour under `fork` is what is tested.
+    let child = unsafe { libc::fork() };
+    if child == 0 {
+        check();
+        std::process::exit(0);
+    }
+    let mut outcome = -1;
+    // SAFETY: `outcome` is valid for writing.
+    assert_eq!((unsafe { libc::waitpid(child, &mut outcome, 0) }, outcome), (child, 0));
+}
+
 fn own_status(field: &str) -> String {
     status("/proc/thread-self".as_ref(), field)
 }
@@ -67,19 +79,25 @@ fn partitions_keep_to_their_cpus(device: &Device) {
 fn a_forked_child_has_workers_but_not_its_parents_commands(queue: &Queue) {
     let gate = UserEvent::default();
     let pending = queue.enqueue(Command::call(|| ()), &[gate.event().clone()]).unwrap();
-    // SAFETY: the other threads are the runtime's, whose behaviour under `fork` is what is tested.
-    let child = unsafe { libc::fork() };
-    if child == 0 {
+    in_child(|| {
         assert!(pending.wait().unwrap_err().message.contains("forked"));
         assert_eq!(on_worker(queue, || 7), 7);
         queue.finish().unwrap();
-        std::process::exit(0);
-    }
-    let mut outcome = -1;
-    // SAFETY: `outcome` is valid for writing.
-    assert_eq!((unsafe { libc::waitpid(child, &mut outcome, 0) }, outcome), (child, 0));
+    });
     gate.set(Ok(()));
     pending.wait().unwrap();
+}
+
+fn a_forked_child_keeps_to_the_cpu_that_it_is_given(queue: &Queue) {
+    in_child(|| {
+        // SAFETY: zero bytes are an empty set, and the size is the set's.
+        unsafe {
+            let mut set: libc::cpu_set_t = std::mem::zeroed();
+            libc::CPU_SET(libc::sched_getcpu() as usize, &mut set);
+            assert_eq!(libc::sched_setaffinity(0, size_of_val(&set), &set), 0);
+        }
+        assert_eq!(on_worker(queue, || own_status("Cpus_allowed_list")), own_status("Cpus_allowed_list"));
+    });
 }
 
 fn main() {
@@ -89,6 +107,7 @@ fn main() {
     workers_leave_signals_to_the_host(&queue);
     idle_workers_sleep();
     a_forked_child_has_workers_but_not_its_parents_commands(&queue);
+    a_forked_child_keeps_to_the_cpu_that_it_is_given(&queue);
     partitions_keep_to_their_cpus(&device);
     println!("the runtime is a quiet guest");
 }

@@ -36,10 +36,7 @@ impl Kind for Context {
 impl Context {
     /// Explains a failed call to the application's callback.
     pub fn notify(&self, message: &str) {
-        if let ((Some(notify), data), Ok(message)) = (self.notify, CString::new(message.replace('\0', " "))) {
-            // SAFETY: the application gave this callback for this data.
-            unsafe { notify(message.as_ptr(), std::ptr::null(), 0, data.get()) };
-        }
+        tell(self.notify, message);
     }
 
     /// Checks that `object` was made in this context.
@@ -58,6 +55,13 @@ impl Context {
 impl Drop for Context {
     fn drop(&mut self) {
         std::mem::take(&mut *lock(&self.on_release)).into_iter().rev().for_each(|callback| callback());
+    }
+}
+
+fn tell((notify, data): (Notify, Opaque), message: &str) {
+    if let (Some(notify), Ok(message)) = (notify, CString::new(message.replace('\0', " "))) {
+        // SAFETY: the application gave this callback for this data.
+        unsafe { notify(message.as_ptr(), std::ptr::null(), 0, data.get()) };
     }
 }
 
@@ -124,6 +128,7 @@ pub fn create(
     data: Opaque,
 ) -> Result<Shared<Context>> {
     make(properties, || Ok(devices.required()?.into_vec()), notify, data)
+        .inspect_err(|error| tell((notify, data), &error.message))
 }
 
 pub fn create_from_type(
@@ -133,6 +138,7 @@ pub fn create_from_type(
     data: Opaque,
 ) -> Result<Shared<Context>> {
     make(properties, || Ok(vec![device::find(types)?]), notify, data)
+        .inspect_err(|error| tell((notify, data), &error.message))
 }
 
 pub fn get_info(context: &Object<Context>, info: Info) -> Result<Answered> {

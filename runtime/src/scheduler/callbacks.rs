@@ -6,7 +6,7 @@
 use crossbeam::channel::{Sender, unbounded};
 
 use crate::error::contain;
-use crate::os::{self, PerProcess};
+use crate::os::PerProcess;
 
 type Call = Box<dyn FnOnce() + Send>;
 
@@ -14,9 +14,9 @@ pub(super) fn post(call: Call) {
     static CALLS: PerProcess<Sender<Call>> = PerProcess::new();
     let calls = CALLS.get_or_make(|| {
         let (sender, receiver) = unbounded();
-        let thread = std::thread::Builder::new().name("weftcl-callback".into()).stack_size(super::threads::STACK_BYTES);
+
         // If there is no thread to be had, the receiver is dropped and every send fails.
-        let _ = os::without_signals(|| thread.spawn(move || receiver.into_iter().for_each(run)));
+        super::threads::start("callback", move || receiver.into_iter().for_each(run));
         sender
     });
     if let Err(unsent) = calls.send(call) {

@@ -1,4 +1,4 @@
-//! Where a pool's threads come from: a private rayon pool, started by the first task.
+//! Where a pool's threads come from: a private rayon pool, each of whose threads starts when first needed.
 //!
 //! A thread that ends a task dozes here for a while before it goes back to rayon. There it would yield its CPU
 //! some dozens of times before sleeping, and count as awake meanwhile; on a busy machine each yield lasts a time
@@ -8,18 +8,19 @@ use std::collections::VecDeque;
 use std::sync::{Arc, Condvar, Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
+use rayon::{ThreadBuilder, ThreadPool, ThreadPoolBuilder};
+
 use crate::{lock, os};
 
 /// Native kernels and callbacks get the stack that a C thread would.
-pub(super) const STACK_BYTES: usize = 8 << 20;
+const STACK_BYTES: usize = 8 << 20;
 const DOZE: Duration = Duration::from_millis(100);
 
 type Task = Box<dyn FnOnce() + Send>;
 
 pub(super) struct Threads {
     count: usize,
-    /// `None` if the system refused threads. Commands then run only while someone waits for them.
-    rayon: OnceLock<Option<rayon::ThreadPool>>,
+    rayon: OnceLock<Option<ThreadPool>>,
     lobby: Arc<Lobby>,
 }
 
@@ -35,6 +36,8 @@ struct State {
     /// Threads that are away from rayon, and how many of them have no task.
     borrowed: usize,
     free: usize,
+    started: usize,
+    unstarted: Vec<ThreadBuilder>,
 }
 
 impl Threads {
@@ -42,12 +45,22 @@ impl Threads {
         Self { count, rayon: OnceLock::new(), lobby: Arc::default() }
     }
 
-    /// Runs `task` on one of the threads, which may use `cpus`.
+    /// Runs `task` on one of the threads, which may use `cpus`. If the system refuses every thread, the task never
+    /// runs, and commands run only while someone waits for them.
     pub(super) fn spawn(&self, cpus: &[usize], task: Task) {
-        let Some(rayon) = self.rayon.get_or_init(|| start(self.count, cpus.to_vec())) else { return };
         let mut state = lock(&self.lobby.state);
+        let Some(rayon) = self.rayon.get_or_init(|| plan(self.count, cpus.to_vec(), &mut state.unstarted)) else {
+            return;
+        };
         state.tasks.push_back(task);
-        let borrows = state.tasks.len() > state.free && state.borrowed < self.count;
+        let is_short = state.tasks.len() > state.free;
+        if is_short
+            && state.borrowed == state.started
+            && let Some(thread) = state.unstarted.pop()
+        {
+            state.started += usize::from(start(&thread.index().to_string(), || thread.run()));
+        }
+        let borrows = is_short && state.borrowed < state.started;
         state.borrowed += usize::from(borrows);
         state.free += usize::from(borrows);
         drop(state);
@@ -76,13 +89,19 @@ impl Lobby {
     }
 }
 
-fn start(count: usize, cpus: Vec<usize>) -> Option<rayon::ThreadPool> {
-    let builder = rayon::ThreadPoolBuilder::new()
-        .num_threads(count)
-        .stack_size(STACK_BYTES)
-        .thread_name(|index| format!("weftcl-{index}"))
-        .start_handler(move |_| os::confine_thread(&cpus))
-        // Without a handler, rayon aborts the process.
-        .panic_handler(drop);
-    os::without_signals(|| builder.build().ok())
+/// Makes the pool, and none of its threads.
+fn plan(count: usize, cpus: Vec<usize>, unstarted: &mut Vec<ThreadBuilder>) -> Option<ThreadPool> {
+    let builder = ThreadPoolBuilder::new().num_threads(count).start_handler(move |_| os::confine_thread(&cpus));
+    let keep = |thread| {
+        unstarted.push(thread);
+        Ok(())
+    };
+    // Without a panic handler, rayon aborts the process.
+    builder.panic_handler(drop).spawn_handler(keep).build().ok()
+}
+
+/// Starts a thread for the runtime's own use, and tells whether the system allowed it.
+pub(super) fn start(name: &str, body: impl FnOnce() + Send + 'static) -> bool {
+    let builder = std::thread::Builder::new().name(format!("weftcl-{name}")).stack_size(STACK_BYTES);
+    os::without_signals(|| builder.spawn(body)).is_ok()
 }
