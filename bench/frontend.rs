@@ -27,7 +27,8 @@ impl Shape {
 /// The yardstick's files that declare nothing but a kernel.
 fn kernels() -> String {
     const KERNEL: &str = "__kernel void ";
-    let folder = std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels")).expect("the kernels exist");
+    let folder =
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/kernels/yardstick")).expect("the kernels exist");
     let mut paths: Vec<_> = folder.map(|entry| entry.expect("the folder is readable").path()).collect();
     paths.sort();
     let texts = paths.iter().map(|path| std::fs::read_to_string(path).expect("the kernel is text"));
