@@ -4,9 +4,13 @@
 //! once for each half. Expansions therefore work on whole values, and the same code serves scalars and vectors.
 //! A mask made from wide values is a listed `Concat`, which dies if only its halves are asked for.
 
+use std::cell::RefCell;
+
+use cranelift_entity::PrimaryMap;
 use weftcl_ir::{BinaryOp, Builder, Conversion, Edge, Op, Operands, Predicate, Scalar, Span, Type, UnaryOp, Value};
 
 use super::Supports;
+use super::width::Width;
 use crate::Backend;
 
 pub struct Expander<'a> {
@@ -15,6 +19,7 @@ pub struct Expander<'a> {
     /// W.
     pub lanes: u8,
     supports: Supports<'a>,
+    pub widths: RefCell<PrimaryMap<Value, Width>>,
     /// The addresses of two slots, made when first needed: see `memory.rs`.
     pub scratch: Option<Value>,
     pub dummy: Option<Value>,
@@ -22,7 +27,7 @@ pub struct Expander<'a> {
 
 impl<'a> Expander<'a> {
     pub fn new(out: Builder<'a>, backend: Backend, supports: Supports<'a>) -> Self {
-        Self { out, backend, lanes: backend.lanes(), supports, scratch: None, dummy: None }
+        Self { out, backend, lanes: backend.lanes(), supports, widths: RefCell::default(), scratch: None, dummy: None }
     }
 
     /// Appends whatever legal instructions do `op`.

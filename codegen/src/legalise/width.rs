@@ -1,11 +1,9 @@
-//! How many bits of an integer matter, judged from the few instructions that made it.
+//! How many bits of an integer matter, judged from the instructions that made it.
 
+use cranelift_entity::PrimaryMap;
 use weftcl_ir::{BinaryOp, Conversion, Function, Op, UnaryOp, Value};
 
 use super::expander::Expander;
-
-/// Bounds the search, so that a question costs constant time.
-const DEPTH: u32 = 6;
 
 /// Every lane equals the zero extension of its lowest `unsigned` bits, and the sign extension of its lowest `signed`.
 #[derive(Clone, Copy)]
@@ -31,8 +29,18 @@ impl Width {
 }
 
 impl Expander<'_> {
+    /// Operands are numbered before their users, so the table of answers grows in order, as far as it is asked.
     pub fn width(&self, value: Value) -> Width {
-        width(self.out.function, value, DEPTH)
+        let (function, mut widths) = (&*self.out.function, self.widths.borrow_mut());
+        while !widths.is_valid(value) {
+            let next = widths.next_key();
+            let (found, bits) = (from_definition(function, &widths, next), function.ty(next).scalar.bits());
+            widths.push(Width {
+                unsigned: found.unsigned.min(bits),
+                signed: found.signed.min(found.unsigned + 1).min(bits),
+            });
+        }
+        widths[value]
     }
 
     pub fn is_non_negative(&self, value: Value) -> bool {
@@ -40,15 +48,9 @@ impl Expander<'_> {
     }
 }
 
-fn width(function: &Function, value: Value, depth: u32) -> Width {
-    let bits = function.ty(value).scalar.bits();
-    let found = if depth == 0 { Width::FULL } else { from_definition(function, value, depth - 1) };
-    Width { unsigned: found.unsigned.min(bits), signed: found.signed.min(found.unsigned + 1).min(bits) }
-}
-
-fn from_definition(function: &Function, value: Value, depth: u32) -> Width {
+fn from_definition(function: &Function, widths: &PrimaryMap<Value, Width>, value: Value) -> Width {
     let (args, scalar) = (function.args(value), function.ty(value).scalar);
-    let operand = |index: usize| width(function, args[index], depth);
+    let operand = |index: usize| widths[args[index]];
     let of_constant = |bits: u64| {
         let number = scalar.signed(bits);
         Width { unsigned: 64 - bits.leading_zeros(), signed: 65 - (number ^ (number >> 63)).leading_zeros() }
@@ -68,8 +70,9 @@ fn from_definition(function: &Function, value: Value, depth: u32) -> Width {
             source if source.unsigned < function.ty(args[0]).scalar.bits() => source,
             source => Width::signed(source.signed),
         },
-        Op::Convert(Conversion::Truncate) | Op::Splat | Op::Extract(_) | Op::Half(_) => operand(0),
+        Op::Convert(Conversion::Truncate) | Op::Splat | Op::Extract(_) | Op::Half(_) | Op::Permute => operand(0),
         Op::Concat | Op::Shuffle(_) | Op::Insert(_) => operand(0).either(operand(1)),
+        Op::Build => args.iter().map(|&lane| widths[lane]).fold(Width::unsigned(0), Width::either),
         Op::Select => operand(1).either(operand(2)),
         Op::Unary(UnaryOp::LeadingZeros | UnaryOp::TrailingZeros | UnaryOp::PopCount) => Width::unsigned(7),
         Op::Unary(UnaryOp::Abs) => Width::unsigned(operand(0).signed),
