@@ -7,7 +7,8 @@ use cranelift_entity::{EntityRef, SecondaryMap};
 use weftcl_ir::flow::Flow;
 use weftcl_ir::{Access, BinaryOp, Function, Module, Op, Space, Type, Value};
 
-use super::edit::{Substitution, incoming, split_address};
+use super::MAX_SWEEPS;
+use super::edit::{Substitution, incoming, is_header, split_address};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Regions(pub u64);
@@ -94,16 +95,14 @@ impl RegionsOfValues {
         for (index, &param) in function.blocks[Function::ENTRY].params.iter().enumerate() {
             regions[param] = params.get(index).copied().unwrap_or(Regions::ALL);
         }
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
-            let mut has_params = false;
+        for _ in 0..MAX_SWEEPS {
+            let mut changed = false;
             for &block in &flow.order {
                 let data = &function.blocks[block];
                 for edge in incoming(function, flow.predecessors(block), block) {
                     for (&param, &argument) in data.params.iter().zip(&edge.args) {
                         let grown = regions[param].with(regions[argument]);
-                        changed |= std::mem::replace(&mut regions[param], grown) != grown;
-                        has_params |= regions[param] != Regions::ALL;
+                        changed |= std::mem::replace(&mut regions[param], grown) != grown && is_header(flow, block);
                     }
                 }
                 for &value in &data.insts {
@@ -116,9 +115,11 @@ impl RegionsOfValues {
                     }
                 }
             }
-            changed &= has_params;
+            if !changed {
+                return Self(regions);
+            }
         }
-        Self(regions)
+        Self(SecondaryMap::with_default(Regions::ALL))
     }
 
     pub fn of(&self, address: Value) -> Regions {

@@ -11,7 +11,7 @@ use weftcl_ir::{Access, Block, Builder, Function, Op, Operands, Terminator, Type
 
 use super::alias::{Footprint, RegionsOfValues};
 use super::edit::{PRIVATE, homes, preheader};
-use super::trips::{exits, latches};
+use super::trips::{exits, last_dominator, latches};
 
 /// More would only be spilled.
 const MAX_CELLS: usize = 16;
@@ -81,7 +81,7 @@ impl Nest<'_> {
         let exits: Vec<_> = exits(function, self.loops, self.current).collect();
         let latches = latches(flow, header).iter().copied();
         let ends = latches.chain(exits.iter().map(|&(block, _)| block).filter(|&block| block != header));
-        let certain = ends.reduce(|a, b| flow.common_dominator(a, b)).unwrap_or(header);
+        let certain = last_dominator(flow, ends.collect());
         let has_test = exits.iter().any(|&(block, _)| block == header);
         let insts = &function.blocks[header].insts;
         let can_guard = insts.len() <= MAX_GUARD_SIZE && !insts.iter().any(|&value| function.op(value).has_effect());

@@ -39,6 +39,9 @@ use self::inline::Inliner;
 const UNROLL_BUDGET: usize = 40_000;
 /// How often passes that feed each other are repeated, at most.
 const MAX_ROUNDS: usize = 4;
+/// How often an analysis goes over a function before it gives up. A value passed along a row of variables takes one
+/// sweep for each.
+const MAX_SWEEPS: usize = 100;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum ParamFact {

@@ -4,6 +4,7 @@ use cranelift_entity::SecondaryMap;
 use weftcl_ir::flow::Flow;
 use weftcl_ir::{Block, Edge, Function, Op, Terminator, Value};
 
+use super::MAX_SWEEPS;
 use super::edit::{Substitution, incoming, is_header};
 
 /// Gives whether that left something for the folder: a parameter or a branch has gone.
@@ -17,8 +18,9 @@ pub fn prune(function: &mut Function) -> bool {
 /// After Aycock and Horspool, "Simple Generation of Static Single-Assignment Form". The parameters stay, unused.
 pub fn replace_trivial_params(function: &mut Function, flow: &Flow) -> bool {
     let mut substitution = Substitution::default();
-    let (mut changed, mut has_ever_changed) = (true, false);
-    while std::mem::take(&mut changed) {
+    let mut has_ever_changed = false;
+    for _ in 0..MAX_SWEEPS {
+        let mut changed = false;
         for &block in &flow.order[1..] {
             for (index, &param) in function.blocks[block].params.iter().enumerate() {
                 if substitution.resolve(param) != param {
@@ -31,6 +33,9 @@ pub fn replace_trivial_params(function: &mut Function, flow: &Flow) -> bool {
                     (changed, has_ever_changed) = (true, true);
                 }
             }
+        }
+        if !changed {
+            break;
         }
     }
     substitution.apply(function, &flow.order);

@@ -19,6 +19,8 @@ pub struct Counter {
     steps: Vec<Value>,
     test: Value,
     exits_when: bool,
+    /// Whether the trip that leaves runs only the header, and the loop has more than that.
+    pub is_at_top: bool,
 }
 
 /// The blocks from which a loop may be left, with the index of the edge.
@@ -35,6 +37,13 @@ pub fn latches(flow: &Flow, header: Block) -> &[Block] {
     &all[all.partition_point(|&from| flow.position(from) < flow.position(header))..]
 }
 
+/// The last block that dominates all of these.
+pub fn last_dominator(flow: &Flow, mut blocks: Vec<Block>) -> Block {
+    // Latest first, so that a long chain is climbed once.
+    blocks.sort_unstable_by_key(|&block| flow.position(block));
+    blocks.into_iter().rev().reduce(|a, b| flow.common_dominator(a, b)).unwrap_or(Function::ENTRY)
+}
+
 impl Counter {
     /// The first few that a loop has. `is_outside` tells whether a value is defined outside it.
     pub fn all(
@@ -46,12 +55,18 @@ impl Counter {
     ) -> Vec<Self> {
         let header = loops.all[current].header;
         let latches = latches(flow, header);
-        let last_common = latches.iter().copied().reduce(|a, b| flow.common_dominator(a, b)).unwrap_or(header);
+        let last_common = last_dominator(flow, latches.to_vec());
         let certain = exits(function, loops, current).filter(|&(block, _)| flow.dominates(block, last_common));
         let counters = certain.take(4).filter_map(|(block, index)| {
             let Terminator::Branch(test, _) = function.blocks[block].terminator else { return None };
-            let mut counter =
-                Self { inputs: Vec::new(), params: Vec::new(), steps: Vec::new(), test, exits_when: index == 0 };
+            let mut counter = Self {
+                inputs: Vec::new(),
+                params: Vec::new(),
+                steps: Vec::new(),
+                test,
+                exits_when: index == 0,
+                is_at_top: block == header && last_common != header,
+            };
             counter.include(function, header, latches, &is_outside, test, MAX_STEPS)?;
             let mut done = 0;
             while let Some(&(.., next)) = counter.params.get(done) {

@@ -8,12 +8,12 @@ use cranelift_entity::SecondaryMap;
 use weftcl_ir::flow::{Flow, Loop, Loops};
 use weftcl_ir::{Block, Function, Op, Slot, Space, Value};
 
-use super::Setting;
 use super::edit::{cold_blocks, demote, homes, incoming, preheader};
 use super::folder::Folder;
 use super::slots::SlotUses;
 use super::trips::{Counter, exits};
 use super::walk::Walk;
+use super::{MAX_SWEEPS, Setting};
 
 const MAX_TRIPS: usize = 512;
 /// For a loop whose trips depend on the counter of one around it.
@@ -85,6 +85,7 @@ struct Planner<'a> {
     loops: &'a Loops,
     /// With inner loops.
     sizes: SecondaryMap<Loop, usize>,
+    /// How many copies of the body unrolling would make.
     trips: SecondaryMap<Loop, Option<usize>>,
     /// What the number of trips depends on.
     bounds: SecondaryMap<Loop, Vec<Value>>,
@@ -116,7 +117,8 @@ impl<'a> Planner<'a> {
                 if bounds.is_empty() {
                     let start = |index: usize| function.as_constant(starts[index]);
                     if let Some(trips) = counter.trips(function, |input| function.as_constant(input), start, limit) {
-                        (planner.trips[current], planner.bounds[current]) = (Some(trips), bounds);
+                        (planner.trips[current], planner.bounds[current]) =
+                            (Some(trips + usize::from(!counter.is_at_top)), bounds);
                         break;
                     }
                 } else if data.parent.is_some_and(|parent| planner.trips[parent].is_some()) {
@@ -127,12 +129,12 @@ impl<'a> Planner<'a> {
         planner
     }
 
-    fn dependences(&self) -> SecondaryMap<Value, Depths> {
+    fn dependences(&self) -> Option<SecondaryMap<Value, Depths>> {
         let function = self.function;
         let mut depths = SecondaryMap::<Value, Depths>::new();
         depths.resize(function.values.len());
-        let mut changed = true;
-        while std::mem::take(&mut changed) {
+        for _ in 0..MAX_SWEEPS {
+            let mut changed = false;
             for &block in &self.flow.order {
                 let data = &function.blocks[block];
                 let own = match self.loops.headed_by(block).filter(|&headed| self.trips[headed].is_some()) {
@@ -156,8 +158,11 @@ impl<'a> Planner<'a> {
                     depths[value] = if folds { operands.fold(0, |all, one| all | one) } else { UNKNOWN };
                 }
             }
+            if !changed {
+                return Some(depths);
+            }
         }
-        depths
+        None
     }
 
     /// For each loop to unroll, the size of one trip with its inner loops as planned.
@@ -167,7 +172,7 @@ impl<'a> Planner<'a> {
         if self.trips.values().all(Option::is_none) {
             return plan;
         }
-        let depths = self.dependences();
+        let Some(depths) = self.dependences() else { return plan };
         let frees = if function.slots.is_empty() { SecondaryMap::new() } else { self.freeing_loops(&depths) };
         let mut growth = SecondaryMap::<Loop, usize>::new();
         let mut keeps_loop = SecondaryMap::<Loop, bool>::new();
