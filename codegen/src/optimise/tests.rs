@@ -23,14 +23,18 @@ impl Printer for Silent {
     }
 }
 
-/// What a kernel leaves in its buffers, which start with small numbers, when its other arguments are `number`.
-fn run(module: &Module, kernel: Func, number: u64, is_aliased: bool) -> Vec<Vec<u32>> {
+pub fn with_interpreter<R>(module: &Module, work: impl FnOnce(&Interpreter<'_>) -> R) -> R {
     let mut globals: Vec<Vec<u8>> = module.globals.values().map(|data| data.initial.clone().unwrap()).collect();
     let mut addresses = SecondaryMap::new();
     for ((global, data), bytes) in module.globals.iter().zip(&mut globals) {
         bytes.resize(data.size as usize, 0);
         addresses[global] = bytes.as_mut_ptr() as u64;
     }
+    work(&Interpreter { module, addresses: &addresses, local_memory: 0..0, has_fma: true, printer: &Silent })
+}
+
+/// What a kernel leaves in its buffers, which start with small numbers, when its other arguments are `number`.
+fn run(module: &Module, kernel: Func, number: u64, is_aliased: bool) -> Vec<Vec<u32>> {
     let mut random = fastrand::Rng::with_seed(number);
     let mut buffers: Vec<Vec<u32>> = Vec::new();
     let arguments = module.functions[kernel].params.iter().map(|&ty| {
@@ -41,12 +45,12 @@ fn run(module: &Module, kernel: Func, number: u64, is_aliased: bool) -> Vec<Vec<
         Lanes::from_elem(bits, ty.lanes.into())
     });
     let arguments: Vec<Lanes> = arguments.collect();
-    let interpreter =
-        Interpreter { module, addresses: &addresses, local_memory: 0..0, has_fma: true, printer: &Silent };
-    for group in 0..RANGE.group_counts()[0] {
-        // SAFETY: the test files stay within their buffers.
-        unsafe { interpreter.run_group(kernel, &arguments, &RANGE, [group, 0, 0]) };
-    }
+    with_interpreter(module, |interpreter| {
+        for group in 0..RANGE.group_counts()[0] {
+            // SAFETY: the test files stay within their buffers.
+            unsafe { interpreter.run_group(kernel, &arguments, &RANGE, [group, 0, 0]) };
+        }
+    });
     buffers
 }
 

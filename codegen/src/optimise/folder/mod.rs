@@ -8,6 +8,8 @@ mod float;
 mod integer;
 mod lanes;
 mod logic;
+#[cfg(test)]
+mod tests;
 mod width;
 
 use std::collections::hash_map::Entry;
