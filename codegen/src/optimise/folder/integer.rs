@@ -31,6 +31,15 @@ impl Folder<'_> {
         if !self.may_rewrite() {
             return None;
         }
+        // The vectors of a gang count on from one another, so they can share a splat.
+        if op == Add
+            && self.is_constant(y)
+            && let Some(scalar) = self.operand_of(Op::Splat, x)
+            && let Some((base, bits)) = self.operand_and_bits(Add, scalar)
+        {
+            let (shared, lanes) = (self.make(Op::Splat, self.ty(x), &[base]), self.binary_with(Add, y, bits));
+            return Some(self.binary(Add, shared, lanes));
+        }
         match self.bits(y) {
             Some(bits) => self.rewrite_with_constant(op, x, bits),
             None => self.rewrite_binary(op, x, y),
