@@ -85,7 +85,7 @@ HELPER real small_power(real x, real n) {
     return count >= 4 ? power * (square * square) : power;
 }
 
-HELPER bool is_small_power(real y) { return __ir_rint(y) == y && ABS(y) <= GREATEST_SMALL_POWER; }
+HELPER bool is_small_power(real y) { return __ir_rint(at_most(ABS(y), GREATEST_SMALL_POWER)) == ABS(y); }
 
 // The sign of x^y for an integer y.
 INLINE word sign_of_power(real x, real y) { return __ir_rint(y * 0.5f) == y * 0.5f ? 0 : SIGN_OF(x); }

@@ -64,7 +64,7 @@ pub const PRECISE: &[Function] = &[
     function("ldexp(x, n)", 0.0, -2200.0..2200.0, |x, y| libm::ldexp(x, integer(y) as i32)),
     // The specification sets no limit. Near the zeros below -2 only the absolute error is small.
     function("lgamma(fabs(x))", 16.0, SMALL, |x, _| libm::lgamma(x.abs())),
-    function("fabs(lgamma(x)) + 8", 16.0, SMALL, |x, _| libm::lgamma(x).abs() + 8.0),
+    function("fabs(lgamma(x)) + 8.0f", 16.0, SMALL, |x, _| libm::lgamma(x).abs() + 8.0),
     function("(lgamma_r(x, &whole), whole)", 0.0, SMALL, |x, _| sign_of_gamma(x)),
     function("log(x)", 3.0, BASES, |x, _| x.ln()),
     function("log10(x)", 3.0, BASES, |x, _| x.log10()),

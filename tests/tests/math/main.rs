@@ -97,7 +97,9 @@ impl Test {
     }
 
     fn error(&self, [x, y]: [f64; 2], actual: f64) -> f64 {
-        let exact = (self.function.reference)(x, y);
+        // The host's `pow` treats signalling NaNs differently.
+        let quiet = |value: f64| if value.is_nan() { f64::NAN.copysign(value) } else { value };
+        let exact = (self.function.reference)(quiet(x), quiet(y));
         let is_subnormal = |value: f64| value != 0.0 && value.abs() < self.format.least_normal();
         if self.mode != Mode::Precise && [x, y, exact].into_iter().any(is_subnormal) {
             return 0.0;
