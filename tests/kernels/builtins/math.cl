@@ -36,7 +36,9 @@ EXACT_RESULTS(half, M_PI_H, 0x1p-24h, HALF_EPSILON)
 EXACT_RESULTS(float, M_PI_F, 0x1p-149f, FLT_EPSILON)
 EXACT_RESULTS(double, M_PI, 0x1p-1074, DBL_EPSILON)
 
-TEST(nan_codes) { CHECK(isnan(nan(HIDE((ushort)0))) && all(isnan(nan(HIDE((uint2)(0, ~0u))))) && isnan(nan(HIDE(0UL)))); }
+TEST(nan_codes) {
+    CHECK(isnan(nan(HIDE((ushort)0))) && all(isnan(nan(HIDE((uint2)(0, ~0u))))) && isnan(nan(HIDE(0UL))));
+}
 
 TEST(multiply_add) {
     // Rounded to float first, this sum would be a tie, and go up.
