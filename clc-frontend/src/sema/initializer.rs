@@ -221,13 +221,9 @@ impl Sema<'_> {
             _ => self.subobject(target, ty, offset, &mut cursor, &[])?,
         }
         if let Some(excess) = cursor.items.first() {
-            self.warn_of_excess(excess);
+            self.diagnostics.warning(location_of(excess.value), "excess elements in the initializer");
         }
         Ok(length)
-    }
-
-    fn warn_of_excess(&mut self, item: &InitializerItem<'_>) {
-        self.diagnostics.warning(location_of(item.value), "excess elements in the initializer");
     }
 
     fn braced_vector(&mut self, vector: Number, list: &InitializerList<'_>) -> Checked<Operand> {
@@ -249,7 +245,7 @@ impl Sema<'_> {
     }
 
     /// Gives items to the members of an aggregate, and counts those reached. Without braces of its own, it has the
-    /// rest of the designators that led into it as `path`, and stops when it is full or at the next designator.
+    /// rest of the designators that led into it as `path`, and stops at the next designator as well as when full.
     fn members(
         &mut self,
         target: &mut Target,
@@ -272,14 +268,7 @@ impl Sema<'_> {
                 [] => (next, next, designators),
                 _ => self.designate(ty, designators)?,
             };
-            let Some((member, start)) = self.member_at(ty, first, !designators.is_empty()) else {
-                if path.is_some() {
-                    break;
-                }
-                self.warn_of_excess(item);
-                cursor.advance();
-                continue;
-            };
+            let Some((member, start)) = self.member_at(ty, first, !designators.is_empty()) else { break };
             let (remaining, pieces, stride) = (cursor.items.len(), target.pieces.len(), self.types.size(member));
             self.subobject(target, member, offset + start, cursor, rest)?;
             if cursor.items.len() == remaining {
