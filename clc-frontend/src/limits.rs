@@ -32,5 +32,14 @@ pub const INITIAL_BYTES: u64 = 128 << 20;
 /// Scalars and vectors that designators such as `[0 ... 9]` set, beyond the first of each range.
 pub const RANGE_ELEMENTS: u64 = 1 << 20;
 
+/// Anonymous structs and unions within each other.
+pub const ANONYMOUS_NESTING: u32 = 16;
+
+/// The levels of an aggregate that one initialiser enters by designators or without braces.
+pub const UNBRACED_NESTING: u32 = 128;
+
+/// The functions that share a name.
+pub const OVERLOADS: usize = 1000;
+
 /// Errors in one log; and as many warnings.
 pub const MESSAGES: usize = 50;

@@ -1,6 +1,6 @@
 //! The binary operators that evaluate both operands, and assignment.
 
-use ir::{BinaryOp, Conversion, Op, Predicate, UnaryOp, Value};
+use ir::{BinaryOp, Conversion, Op, Predicate, Scalar, UnaryOp, Value};
 
 use super::number::{Element, Number};
 use super::operand::{Kind, Operand};
@@ -80,6 +80,7 @@ impl Sema<'_> {
         let Some(op) = instruction(operator, common.element) else {
             return self.comparison(operator, common, x, y);
         };
+        let (op, y) = self.relaxed_reciprocal(op, x, y).map_or((op, y), |reciprocal| (BinaryOp::FMul, reciprocal));
         let is_division = matches!(op, BinaryOp::SDiv | BinaryOp::UDiv | BinaryOp::SRem | BinaryOp::URem);
         if is_division && self.code.must_fold && self.code.as_constant(y) == Some(0) {
             // Not a constant: this matters only if the operand is evaluated.
@@ -97,6 +98,17 @@ impl Sema<'_> {
             kind: if is_product { Kind::Product } else { Kind::Value },
             ..Operand::new(ty, value, location)
         })
+    }
+
+    /// The factor that replaces a division by a constant under relaxed math, within 1.5 ulp of the quotient.
+    fn relaxed_reciprocal(&mut self, op: BinaryOp, x: Value, y: Value) -> Option<Value> {
+        if op != BinaryOp::FDiv || !self.options.unsafe_math || self.code.is_constant(x) {
+            return None;
+        }
+        let ty = self.code.ty(y);
+        let reciprocal = ty.scalar.float_value(self.code.as_constant(y)?).recip();
+        (ty.scalar != Scalar::F16 && (reciprocal as f32).is_normal())
+            .then(|| self.code.unplaced().float(ty, reciprocal))
     }
 
     /// `x + y` or `x - y`, fused with the multiplication that gave one of them.

@@ -382,8 +382,11 @@ impl Sema<'_> {
                 }
             }
         }
-        if target.depth >= limits::NESTING {
-            return self.error(location_of(item), "the initialized type is nested too deeply");
+        if target.depth >= limits::UNBRACED_NESTING {
+            return self.error(
+                location_of(item),
+                format!("the initializer enters more than {} levels without braces", limits::UNBRACED_NESTING),
+            );
         }
         target.depth += 1;
         self.members(target, ty, offset, cursor, Some(path))?;

@@ -13,6 +13,7 @@ use super::scope::Binding;
 use super::types::{Ty, encloses};
 use super::{Checked, Sema};
 use crate::ast::{Location, Name};
+use crate::limits;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct SetId(u32);
@@ -87,7 +88,7 @@ impl<'a> Sema<'a> {
         }
         let is_hidden = name.starts_with("__") && !self.options.library_mode;
         let mut candidates = if is_hidden { Vec::new() } else { self.library_candidates(name) };
-        if !candidates.is_empty() && (self.options.fast_relaxed_math || self.options.unsafe_math) {
+        if !candidates.is_empty() && self.options.unsafe_math {
             for relaxed in self.library_candidates(&format!("__relaxed_{name}")) {
                 if let Some(strict) = candidates.iter_mut().find(|strict| strict.signature == relaxed.signature) {
                     *strict = relaxed;
@@ -151,6 +152,9 @@ impl<'a> Sema<'a> {
                 );
             }
             return Ok((function, false));
+        }
+        if self.overload_sets[set].candidates.len() >= limits::OVERLOADS {
+            return self.error(name.location, format!("'{text}' has more than {} overloads", limits::OVERLOADS));
         }
         // The mark keeps the library's own calls away from a function that the program defines anew.
         let symbol = match is_overloadable {

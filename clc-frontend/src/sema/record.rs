@@ -10,6 +10,7 @@ use super::scope::Tag;
 use super::types::{Layout, MAX_OBJECT_BYTES, Qualified, RecordId, Ty};
 use super::{Checked, Reported, Sema};
 use crate::ast::{self, Location, Member, Name, Specifiers, Symbol, TypeSpecifier};
+use crate::limits;
 
 #[derive(Clone, Copy)]
 pub struct Field {
@@ -31,6 +32,8 @@ pub struct Record<'a> {
     /// `None` until the closing brace.
     pub layout: Option<Layout>,
     is_defined: bool,
+    /// How many levels of anonymous records it holds.
+    anonymous_depth: u32,
     /// Whether a member had an error, so that missing members are not news.
     is_broken: bool,
     pub has_const_member: bool,
@@ -183,17 +186,26 @@ impl Sema<'_> {
     fn enter_field(&mut self, id: RecordId, field: Field, name: Option<Name>, location: Location) -> Checked<()> {
         let mut symbols: smallvec::SmallVec<[Symbol; 1]> = name.iter().map(|name| name.symbol).collect();
         let (mut has_const, mut has_bool) = (field.object.qualifiers.is_const, field.object.ty == Ty::BOOL);
+        let mut depth = 0;
         if let Ty::Record(inner) = field.object.ty {
             let inner = &self.types.records[inner];
             has_const |= inner.has_const_member;
             has_bool |= inner.has_bool_member;
             if field.is_anonymous {
+                depth = inner.anonymous_depth + 1;
+                if depth > limits::ANONYMOUS_NESTING {
+                    return self.error(
+                        location,
+                        format!("anonymous members nest more than {} deep", limits::ANONYMOUS_NESTING),
+                    );
+                }
                 symbols.extend(inner.members.keys().copied());
             }
         }
         let record = &mut self.types.records[id];
         record.has_const_member |= has_const;
         record.has_bool_member |= has_bool;
+        record.anonymous_depth = record.anonymous_depth.max(depth);
         record.fields.push(field);
         let index = record.fields.len() - 1;
         match symbols.into_iter().filter(|&symbol| record.members.insert(symbol, index).is_some()).min() {

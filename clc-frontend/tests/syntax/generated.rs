@@ -72,7 +72,18 @@ fn doubling(first: &str, body: &str, count: usize) -> String {
 /// A name, a source and what its log says.
 type Excess = (&'static str, fn() -> String, &'static str);
 
-const EXCESSIVE: [Excess; 13] = [
+const EXCESSIVE: [Excess; 16] = [
+    (
+        "anonymous_members",
+        || format!("struct S {{ {} int x; {} }};", "struct {".repeat(17), "};".repeat(17)),
+        "nest more than 16",
+    ),
+    ("left_out_braces", || format!("constant int x{} = {{1}};", "[1]".repeat(200)), "more than 128 levels"),
+    (
+        "overloads",
+        || (0..2000).map(|length| format!("__attribute__((overloadable)) void f(int (*)[{length}]);")).collect(),
+        "more than 1000 overloads",
+    ),
     ("doubling_macro", || doubling("x", "@ @", 40), "exceeds the limit"),
     ("doubling_to_nothing", || doubling("", "@ @", 40), "macro expansion, in tokens, exceeds the limit"),
     ("doubling_name", || doubling("x", "TWICE(@)", 40), "macro expansion, in bytes, exceeds the limit"),
