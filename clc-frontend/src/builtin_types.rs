@@ -4,9 +4,10 @@ use ir::ImageKind;
 
 use crate::Standard;
 
-/// An arithmetic type that a vector's lanes can have.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// A scalar arithmetic type, in order of conversion rank (OpenCL C, "Usual Arithmetic Conversions").
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Element {
+    Bool,
     Char,
     UChar,
     Short,
@@ -21,6 +22,7 @@ pub enum Element {
 }
 
 impl Element {
+    /// One that a vector's lanes can have.
     pub fn named(name: &str) -> Option<Self> {
         Some(match name {
             "char" => Self::Char,

@@ -57,7 +57,7 @@ impl Sema<'_> {
         let base = match specifiers.ty {
             TypeSpecifier::Void => Ty::Void.into(),
             TypeSpecifier::Bool => Ty::BOOL.into(),
-            TypeSpecifier::Arithmetic(element) => Ty::scalar(element.into()).into(),
+            TypeSpecifier::Arithmetic(element) => Ty::scalar(element).into(),
             TypeSpecifier::LongLong { is_unsigned } => if is_unsigned { Ty::ULONG } else { Ty::LONG }.into(),
             TypeSpecifier::Name(name) => match self.look_up(name.symbol) {
                 Some(Binding::Type(declared)) => declared,

@@ -21,9 +21,9 @@ impl Sema<'_> {
         let Expr { location, kind } = *without_parentheses(expr);
         match kind {
             ExprKind::Name(symbol) => self.named(symbol, location),
-            ExprKind::Integer(bits, element) => Ok(self.integer(Ty::scalar(element.into()), bits, location)),
+            ExprKind::Integer(bits, element) => Ok(self.integer(Ty::scalar(element), bits, location)),
             ExprKind::Float(number, element) => {
-                let ty = Ty::scalar(element.into());
+                let ty = Ty::scalar(element);
                 Ok(Operand::new(ty, self.code.unplaced().float(ty.ir(), number), location))
             }
             ExprKind::Bool(truth) => Ok(self.integer(Ty::BOOL, truth.into(), location)),

@@ -4,24 +4,7 @@ use std::fmt;
 
 use ir::{Scalar, Type};
 
-use crate::ast;
-
-/// The type of one lane, in order of conversion rank (OpenCL C, "Usual Arithmetic Conversions").
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Element {
-    Bool,
-    Char,
-    UChar,
-    Short,
-    UShort,
-    Int,
-    UInt,
-    Long,
-    ULong,
-    Half,
-    Float,
-    Double,
-}
+pub use crate::ast::Element;
 
 impl Element {
     pub fn name(self) -> &'static str {
@@ -91,24 +74,6 @@ impl Element {
     /// Whether this integer type can represent `number`.
     pub fn holds(self, number: i128) -> bool {
         self.wrap(number) == number
-    }
-}
-
-impl From<ast::Element> for Element {
-    fn from(element: ast::Element) -> Self {
-        match element {
-            ast::Element::Char => Self::Char,
-            ast::Element::UChar => Self::UChar,
-            ast::Element::Short => Self::Short,
-            ast::Element::UShort => Self::UShort,
-            ast::Element::Int => Self::Int,
-            ast::Element::UInt => Self::UInt,
-            ast::Element::Long => Self::Long,
-            ast::Element::ULong => Self::ULong,
-            ast::Element::Half => Self::Half,
-            ast::Element::Float => Self::Float,
-            ast::Element::Double => Self::Double,
-        }
     }
 }
 

@@ -93,12 +93,12 @@ impl Ty {
 impl From<BuiltinType> for Ty {
     fn from(builtin: BuiltinType) -> Self {
         match builtin {
-            BuiltinType::Scalar(element) => Self::scalar(element.into()),
-            BuiltinType::Vector(element, lanes) => Self::Number(Number { element: element.into(), lanes }),
+            BuiltinType::Scalar(element) => Self::scalar(element),
+            BuiltinType::Vector(element, lanes) => Self::Number(Number { element, lanes }),
             BuiltinType::Image(kind) => Self::Image(kind, ImageAccess::ReadOnly),
             BuiltinType::Sampler => Self::Sampler,
             BuiltinType::Event => Self::Event,
-            BuiltinType::Atomic(element) => Self::Atomic(element.into()),
+            BuiltinType::Atomic(element) => Self::Atomic(element),
             BuiltinType::AtomicFlag => Self::Atomic(Element::Int),
             BuiltinType::MemoryOrder | BuiltinType::MemoryScope => Self::UINT,
         }
