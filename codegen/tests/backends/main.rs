@@ -5,3 +5,4 @@ mod large;
 mod memory;
 mod operations;
 mod random;
+mod trees;

@@ -20,6 +20,7 @@ struct Life {
     /// A constant is defined before the entry block, which is -1.
     defining_block: i32,
     start: u32,
+    is_param: bool,
     /// The last position at which it is live.
     end: u32,
     /// Unless it is live throughout, bit `n` says that it is live into the block `n + 1` after the defining one.
@@ -95,14 +96,15 @@ impl Liveness {
 
     fn find_definitions(&mut self, machine: &Machine) {
         for (index, block) in machine.blocks.iter().enumerate() {
-            let mut define = |var: Var, position: usize| {
+            let mut define = |var: Var, position: usize, is_param: bool| {
                 let (start, defining_block) = (position as u32, index as i32);
-                self.lives[var] = Life { defining_block, start, end: start, live_in: Some(0), ..Life::default() };
+                self.lives[var] =
+                    Life { defining_block, start, is_param, end: start, live_in: Some(0), ..Life::default() };
             };
-            block.params.iter().for_each(|param| define(param.index(), block.insts.start));
+            block.params.iter().for_each(|param| define(param.index(), block.insts.start, true));
             for position in block.insts.clone() {
                 let results = machine.insts[position].operands.iter().filter(|operand| !operand.role.is_source());
-                results.for_each(|operand| define(operand.reg.index(), position));
+                results.for_each(|operand| define(operand.reg.index(), position, false));
             }
         }
     }
@@ -203,16 +205,24 @@ impl Liveness {
         let last_use = uses[..uses.partition_point(|&used| used < limit)].last().copied();
         let end = match last_use {
             _ if life.end < limit => life.end,
-            Some(last_use) if life.defining_block == header as i32 && life.start == self.starts[header] => last_use,
+            Some(last_use) if life.defining_block == header as i32 && life.is_param => last_use,
             _ => limit,
         };
         (life.start as usize, end.max(life.start + 1) as usize)
     }
 
-    /// Whether a life that begins at `start` is clear of one that ends at `end`. An instruction may read the last of
-    /// one value and define the next, but a parameter is there before its block's first instruction.
-    pub fn follows(&self, end: u32, start: u32) -> bool {
-        end < start || (end == start && self.starts.binary_search(&start).is_err())
+    /// Whether two values are ever live at once. In SSA form, one of them is then live where the other is defined.
+    pub fn interfere(&self, machine: &Machine, first: Var, second: Var) -> bool {
+        let order = |var: Var| (self.lives[var].start, !self.lives[var].is_param);
+        let [earlier, later] = if order(first) <= order(second) { [first, second] } else { [second, first] };
+        let Life { defining_block, start, is_param, .. } = self.lives[later];
+        let (index, block) = (defining_block as usize, &machine.blocks[defining_block as usize]);
+        let has_begun = self.lives[earlier].defining_block == defining_block || self.is_live_in(earlier, index);
+        let is_used_later = |&used: &u32| (used as usize) < block.insts.end;
+        has_begun
+            && (is_param
+                || self.uses_from(earlier, start + 1, block.is_cold).first().is_some_and(is_used_later)
+                || block.successors.iter().any(|&next| self.is_live_in(earlier, next)))
     }
 
     pub fn is_used(&self, var: Var) -> bool {

@@ -20,7 +20,7 @@ use self::liveness::Liveness;
 use self::registers::{Held, Register, Registers};
 use self::spill::Event;
 use super::isa::Isa;
-use super::machine::{Block, Class, Machine};
+use super::machine::{Block, Class, Kind, Machine};
 
 /// A virtual register, as an index.
 type Var = usize;
@@ -188,13 +188,27 @@ impl Walk<'_> {
     /// The distance to the next use, counted for more if evicting needs no store.
     fn eviction_gain(&mut self, register: Register) -> u64 {
         let distance = u64::from(self.distance(register)) + 1;
-        if self.held.dirty.contains(register) {
+        if self.is_bound_for_memory(register) {
+            u64::MAX
+        } else if self.held.dirty.contains(register) {
             distance
         } else if self.holds_visitor(register) {
             distance * 32
         } else {
             distance * 2
         }
+    }
+
+    /// Whether all that is left for a value is to be stored as a loop's parameter. Its next use must be known.
+    fn is_bound_for_memory(&self, register: Register) -> bool {
+        let is_in_memory =
+            |param: Var| self.vars[param].home.is_none() && *self.liveness.range(param).start() <= self.position;
+        self.liveness.destination(self.held.var(register)).is_some_and(is_in_memory)
+            && self
+                .machine
+                .insts
+                .get(self.next_uses[register.index()] as usize)
+                .is_some_and(|inst| inst.kind == Kind::Jump)
     }
 
     fn distance(&mut self, register: Register) -> u32 {

@@ -3,6 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use rustc_hash::FxHashMap;
+use smallvec::{SmallVec, smallvec};
+
 use super::super::isa::Isa;
 use super::super::machine::{Machine, Move, Place, View};
 use super::liveness::Liveness;
@@ -183,53 +186,62 @@ fn slot_bytes(view: View) -> u32 {
     }
 }
 
-/// Gives each value that is ever in the frame its offset. Values whose lives are apart may share one, and an argument
-/// shares its parameter's if it can, so that nothing is copied from memory to memory.
+/// Gives each value that is ever in the frame its offset. Groups whose lives are apart may share one.
 fn assign_slots(machine: &mut Machine, liveness: &Liveness, spills: &[Spill], edges: &[Vec<Passage>]) -> Vec<u32> {
-    let count = machine.regs.len();
-    let needs_slot = |var: &Var| spills[*var].is_fetched && machine.regs[*var].constant.is_none();
-    let mut spilled: Vec<Var> = (0..count).filter(needs_slot).collect();
-    if spilled.is_empty() {
-        return vec![0; count];
-    }
-    let mut leaders: Vec<Var> = (0..count).collect();
-    let mut ranges: Vec<(u32, u32)> = (0..count).map(|var| liveness.range(var).into_inner()).collect();
-    let find = |leaders: &mut Vec<Var>, mut var: Var| {
-        while leaders[var] != var {
-            leaders[var] = leaders[leaders[var]];
-            var = leaders[var];
-        }
-        var
+    let groups = group(machine, liveness, spills, edges);
+    let hull = |members: &Members| {
+        let ranges = members.iter().map(|&var| liveness.range(var).into_inner());
+        ranges.fold((u32::MAX, 0), |(start, end), (own_start, own_end)| (start.min(own_start), end.max(own_end)))
     };
-    for &Passage { from: (argument, _), to: (param, _), .. } in edges.iter().flatten() {
-        if needs_slot(&argument) && needs_slot(&param) && machine.regs[argument].view == machine.regs[param].view {
-            let [first, second] = [argument, param].map(|var| find(&mut leaders, var));
-            let [(first_start, first_end), (second_start, second_end)] = [ranges[first], ranges[second]];
-            if liveness.follows(first_end, second_start) || liveness.follows(second_end, first_start) {
-                leaders[first] = second;
-                ranges[second] = (first_start.min(second_start), first_end.max(second_end));
-            }
-        }
-    }
-
-    spilled.sort_by_key(|&var| ranges[var].0);
-    let mut offsets = vec![0; count];
+    let mut groups: Vec<_> =
+        groups.iter().filter(|members| !members.is_empty()).map(|members| (hull(members), members)).collect();
+    groups.sort_by_key(|&((start, _), _)| start);
+    let mut offsets = vec![0; spills.len()];
     // By size, the slots with the position at which each is last needed.
     let mut slots: [BinaryHeap<Reverse<(u32, u32)>>; 4] = Default::default();
-    for &var in spilled.iter().filter(|&&var| leaders[var] == var) {
-        let (bytes, (start, end)) = (slot_bytes(machine.regs[var].view), ranges[var]);
+    for ((start, end), members) in groups {
+        let bytes = slot_bytes(machine.regs[members[0]].view);
         let slots = &mut slots[bytes.ilog2() as usize - 3];
-        offsets[var] = match slots.peek() {
+        let offset = match slots.peek() {
             Some(&Reverse((busy_until, offset))) if busy_until < start => {
                 slots.pop();
                 offset
             }
             _ => machine.reserve(bytes, bytes),
         };
-        slots.push(Reverse((end, offsets[var])));
-    }
-    for var in spilled {
-        offsets[var] = offsets[find(&mut leaders, var)];
+        slots.push(Reverse((end, offset)));
+        members.iter().for_each(|&var| offsets[var] = offset);
     }
     offsets
+}
+
+type Members = SmallVec<[Var; 2]>;
+
+/// The values that are ever in the frame, grouped so that an argument is with its parameter unless two of the group
+/// would be live at once. Then nothing need be copied from memory to memory. Some groups are empty.
+fn group(machine: &Machine, liveness: &Liveness, spills: &[Spill], edges: &[Vec<Passage>]) -> Vec<Members> {
+    /// Bounds the pairs to be compared when two groups are joined.
+    const MAX_PAIRS: usize = 64;
+    let spilled = (0..spills.len()).filter(|&var| spills[var].is_fetched && machine.regs[var].constant.is_none());
+    let mut groups: Vec<Members> = spilled.map(|var| smallvec![var]).collect();
+    let mut numbers: FxHashMap<Var, usize> = groups.iter().map(|members| members[0]).zip(0..).collect();
+    let mut blocks: Vec<usize> = (0..if groups.is_empty() { 0 } else { edges.len() }).collect();
+    blocks.sort_by_key(|&block| Reverse(frequency(&machine.blocks[block]).to_bits()));
+    for &Passage { from: (argument, _), to: (param, _), .. } in blocks.iter().flat_map(|&block| &edges[block]) {
+        let (Some(&first), Some(&second)) = (numbers.get(&argument), numbers.get(&param)) else { continue };
+        let meets_second = |&var: &Var| groups[second].iter().any(|&other| liveness.interfere(machine, var, other));
+        if first != second
+            && slot_bytes(machine.regs[argument].view) == slot_bytes(machine.regs[param].view)
+            && groups[first].len() * groups[second].len() <= MAX_PAIRS
+            && !groups[first].iter().any(meets_second)
+        {
+            let [small, large] =
+                if groups[first].len() < groups[second].len() { [first, second] } else { [second, first] };
+            for var in std::mem::take(&mut groups[small]) {
+                numbers.insert(var, large);
+                groups[large].push(var);
+            }
+        }
+    }
+    groups
 }

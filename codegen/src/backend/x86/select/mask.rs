@@ -65,7 +65,22 @@ impl Selector<'_> {
             Predicate::ULe => self.isa.is_wide(ty),
             _ => false,
         };
-        lacks && ty.is_vector() && !self.isa.is_avx512()
+        lacks && ty.is_vector() && !self.isa.is_avx512() && self.stepped_bound(predicate, self.args(value)).is_none()
+    }
+
+    /// For a predicate that AVX2 lacks and a constant operand: that constant, moved by one so that the predicate can
+    /// be made strict (signed) or not (unsigned).
+    fn stepped_bound(&self, predicate: Predicate, [x, y]: [Value; 2]) -> Option<u64> {
+        let kind = self.ty(x).scalar;
+        let (lower, upper) = (self.function.as_constant(x), self.function.as_constant(y));
+        let (bound, is_upper) = (upper.or(lower)?, upper.is_some());
+        let (step, lowest) = match predicate {
+            Predicate::SLe => (if is_upper { 1 } else { -1 }, 1 << (kind.bits() - 1)),
+            Predicate::ULt if kind.bits() == 32 => (if is_upper { -1 } else { 1 }, 0),
+            _ => return None,
+        };
+        let stepped = bound.wrapping_add_signed(step) & kind.ones();
+        (if step > 0 { stepped } else { bound } != lowest).then_some(stepped)
     }
 
     /// Whether [`Self::polarised`] would give the inverse of a mask.
@@ -117,6 +132,15 @@ impl Selector<'_> {
 
     fn compare_integers_on_avx2(&mut self, result: Reg, predicate: Predicate, [x, y]: [Value; 2]) -> Inst {
         let ty = self.ty(x);
+        if let Some(bound) = self.stepped_bound(predicate, [x, y]) {
+            let is_upper = self.function.as_constant(y).is_some();
+            let (bound, other) = (self.constant(ty, bound), self.reg(if is_upper { x } else { y }));
+            if predicate == Predicate::ULt {
+                return self.is_within(result, ty, other, Source::Anywhere(bound), is_upper);
+            }
+            let [greater, lesser] = if is_upper { [bound, other] } else { [other, bound] };
+            return self.member(&opcodes::GREATER, ty).def(result).read(greater).read_anywhere(lesser);
+        }
         let (family, [left, right]) = match predicate {
             Predicate::Eq | Predicate::Ne => (&opcodes::EQUAL, self.commuted([x, y])),
             Predicate::SLt => (&opcodes::GREATER, [y, x]),
@@ -134,19 +158,21 @@ impl Selector<'_> {
                 return self.member(&opcodes::GREATER, ty).def(result).read(left).read_anywhere(right);
             }
             _ => {
-                // The lesser of two is the one that equals their minimum.
                 let [lesser, greater] = if predicate == Predicate::ULe { [x, y] } else { [y, x] };
-                let (family, kept, other) = if self.is_constant(lesser) {
-                    (&opcodes::UMAX, greater, lesser)
-                } else {
-                    (&opcodes::UMIN, lesser, greater)
-                };
-                let kept = self.reg(kept);
-                let bound = self.member(family, ty).def(self.vector()).read(kept).source(self.source(other));
-                return self.member(&opcodes::EQUAL, ty).def(result).read(bound.result(self)).read(kept);
+                let is_upper = !self.is_constant(lesser);
+                let [tested, bound] = if is_upper { [lesser, greater] } else { [greater, lesser] };
+                let (tested, bound) = (self.reg(tested), self.source(bound));
+                return self.is_within(result, ty, tested, bound, is_upper);
             }
         };
         self.member(family, ty).def(result).read(self.reg(left)).source(self.source(right))
+    }
+
+    /// Whether unsigned lanes are at most an upper bound, or at least a lower one: clamping then leaves them as they are.
+    fn is_within(&mut self, result: Reg, ty: Type, x: Reg, bound: Source, is_upper: bool) -> Inst {
+        let clamp = self.member(if is_upper { &opcodes::UMIN } else { &opcodes::UMAX }, ty);
+        let clamped = clamp.def(self.vector()).read(x).source(bound).result(self);
+        self.member(&opcodes::EQUAL, ty).def(result).read(clamped).read(x)
     }
 
     /// Compares two scalar floats into the lowest lane of a mask.
@@ -242,6 +268,17 @@ impl Selector<'_> {
         let ty = self.ty(value);
         if let Some(family) = self.extremum(condition, taken, kept) {
             return Some(self.member(family, ty).def(result).read(self.reg(taken)).source(self.source(kept)));
+        }
+        if let Op::MaskedLoad(access) = self.op(taken)
+            && self.arg(taken, 1) == condition
+            && !access.volatile
+            && !self.is_constant(condition)
+            && self.has_only_use_here(taken)
+            && (self.is_zero(kept) || self.isa.is_avx512())
+        {
+            let mut load = self.load(result, taken, access, Some(condition));
+            load.is_zeroing &= self.is_zero(kept);
+            return Some(if self.is_zero(kept) { load } else { load.with(Role::Tied, self.reg(kept)) });
         }
         let (mask, is_inverted) = match self.foldable_compare(condition) {
             // AVX2 blends by sign bits.

@@ -218,7 +218,7 @@ impl Selector<'_> {
         matches!(self.op(value), Op::Load(access) if !access.volatile) && self.has_only_use_here(value)
     }
 
-    fn has_only_use_here(&self, value: Value) -> bool {
+    pub(super) fn has_only_use_here(&self, value: Value) -> bool {
         self.facts[value].uses == 1 && self.facts[value].position == self.here
     }
 
