@@ -80,7 +80,7 @@ impl Forest<'_> {
         let (unary, binary): (&[_], &[_]) = match ty.scalar {
             Scalar::Bool => (&[Not], &[And, And, Or, Xor]),
             kind if kind.is_float() => (&[FNeg, FNeg, FAbs], &[FAdd, FSub, FMul, FMin, FMax]),
-            _ => (&[Not, Not, Neg], &[And, And, Or, Or, Xor, Xor, Add, Add, Sub, Shl, UMin, UMulHigh]),
+            _ => (&[Not, Not, Neg], &[And, And, Or, Or, Xor, Xor, Add, Add, Sub, Shl, UMin, UMulHigh, URem]),
         };
         let (unary, binary) = (self.pick(unary), self.pick(binary));
         match self.rng.u8(..12) {
@@ -104,6 +104,18 @@ impl Forest<'_> {
         }
     }
 
+    /// A back end may move the tree there too. The block does run.
+    fn store_in_cold_block(&mut self, address: Value, value: Value) {
+        let [cold, join] = [(); 2].map(|()| self.builder.function.add_block());
+        let is_zero = self.builder.compare_with(Predicate::Eq, self.builder.param(2), 0);
+        self.builder.branch(is_zero, cold, join);
+        self.builder.block = cold;
+        self.builder.push(Op::Unlikely, Type::VOID, &[]);
+        self.builder.store(GLOBAL, address, value);
+        self.builder.jump(join);
+        self.builder.block = join;
+    }
+
     fn grow(&mut self, lanes: u8) {
         let vector = Type::new(self.kind, lanes);
         for ty in [vector.lane(), vector, vector, vector, vector.lane(), vector.mask()] {
@@ -114,7 +126,11 @@ impl Forest<'_> {
             let ty = if self.rng.u8(..3) == 0 { vector.lane() } else { vector };
             let value = self.tree(ty, 5);
             let address = self.builder.offset(self.builder.param(1), (index * BYTES) as i64);
-            self.builder.store(GLOBAL, address, value);
+            if self.rng.u8(..4) == 0 {
+                self.store_in_cold_block(address, value);
+            } else {
+                self.builder.store(GLOBAL, address, value);
+            }
         }
         self.builder.ret(&[self.builder.param(0)]);
     }

@@ -118,6 +118,7 @@ impl Inst {
 
     /// Emits an instruction whose first operand is its result, and gives that.
     fn result(self, selector: &mut Selector<'_>) -> Reg {
+        debug_assert_eq!(self.operands[0].role, Role::Def);
         let result = self.operands[0].reg;
         self.emit(selector);
         result

@@ -145,7 +145,8 @@ impl Selector<'_> {
         self.sinking += 1;
         let inst = self.compute(result, value);
         self.sinking -= 1;
-        inst.map(|inst| inst.result(self).viewed(view))
+        inst?.emit(self);
+        Some(result)
     }
 
     /// A vector register as lanes of another width. A constant in the pool is broadcast by lanes, so it depends on that.
@@ -276,7 +277,8 @@ impl Selector<'_> {
         if self.is_movable_load(if is_extension { self.arg(value, 0) } else { value }) {
             let result = self.temporary(self.isa.view(self.ty(value)));
             if let Some(inst) = self.compute(result, value) {
-                return inst.result(self);
+                inst.emit(self);
+                return result;
             }
         }
         self.reg(value)
