@@ -23,7 +23,8 @@ HELPER ulong turn_digits(uint index, uint shift) {
     return TURNS_PER_RADIAN[index] << shift | TURNS_PER_RADIAN[index + 1] >> 1 >> (63 - shift);
 }
 
-HELPER NEVER_INLINE Angle reduce_huge_angle(real size, int step_bits, bool adds_quarter_turn) {
+// The bits of an Angle's two fields. Returning the struct would give every caller a variable in memory.
+HELPER NEVER_INLINE PASTE(word, 2) reduce_huge_angle(real size, int step_bits, bool adds_quarter_turn) {
     ulong bits = AS(ulong, (double)size);
     ulong mantissa = (bits & ((1UL << 52) - 1)) | 1UL << 52;
     // Earlier digits give whole turns.
@@ -46,8 +47,7 @@ HELPER NEVER_INLINE Angle reduce_huge_angle(real size, int step_bits, bool adds_
     double turns = top + middle;
     double error = (top - turns) + middle + bottom;
     double rest = __ir_fma(turns, TURN_HIGH, turns * TURN_LOW + error * TURN_HIGH);
-    Angle angle = {size < INFINITE ? (real)rest : NOT_A_NUMBER, (word)steps};
-    return angle;
+    return (PASTE(word, 2))(TO_WORD(size < INFINITE ? (real)rest : NOT_A_NUMBER), (word)steps);
 }
 
 // Reduces size, or size + pi / 2, where size is not negative or huge.
@@ -64,6 +64,10 @@ HELPER Angle reduce_ordinary_angle(real size, int step_bits, bool adds_quarter_t
 
 HELPER Angle reduce_angle(real size, int step_bits, bool adds_quarter_turn) {
     Angle angle = reduce_ordinary_angle(size, step_bits, adds_quarter_turn);
-    if (RARELY(size > HUGE_ANGLE)) angle = reduce_huge_angle(size, step_bits, adds_quarter_turn);
+    if (RARELY(size > HUGE_ANGLE)) {
+        PASTE(word, 2) fields = reduce_huge_angle(size, step_bits, adds_quarter_turn);
+        angle.rest = TO_REAL(fields.x);
+        angle.steps = fields.y;
+    }
     return angle;
 }
