@@ -64,16 +64,34 @@ impl Expander<'_> {
         self.binary(FDiv, one, x)
     }
 
-    /// `Rsqrt`. Only AVX-512's estimate is worth refining: it has 14 bits and takes subnormals.
-    ///
-    /// With `e = 1 - x * y * y` for an estimate `y`, the answer is `y * (1 - e)^(-1/2)`, and `|e| < 2^-13`. Rounding
-    /// `x * y` and the result costs half an ulp each. The series' tail costs 0.1 ulp after one term in `F32`, and 0.6
-    /// after three in `F64`.
+    /// An estimate of `1 / sqrt(x)` that holds for subnormals too, and how many terms of the series it needs.
+    fn root_estimate(&mut self, x: Value) -> Option<(Value, usize)> {
+        let (op, ty) = (Op::Unary(UnaryOp::RsqrtEstimate), self.ty(x));
+        match (self.backend, ty.scalar) {
+            // Good to 14 bits.
+            (Backend::Avx512, _) => Some((self.native(op, ty, &[x])?, if ty.scalar == Scalar::F32 { 1 } else { 3 })),
+            // Good to 11 bits, and takes subnormals as zero.
+            (Backend::Avx2, Scalar::F32) => {
+                let smallest_normal = self.float_like(x, f32::MIN_POSITIVE.into());
+                let is_tiny = self.compare(Predicate::FLt, x, smallest_normal);
+                let normal = self.scale_where(is_tiny, x, 24);
+                let estimate = self.native(op, ty, &[normal])?;
+                Some((self.scale_where(is_tiny, estimate, 12), 2))
+            }
+            _ => None,
+        }
+    }
+
+    fn scale_where(&mut self, condition: Value, x: Value, exponent: i32) -> Value {
+        let factor = self.float_like(x, 2f64.powi(exponent));
+        let scaled = self.binary(FMul, x, factor);
+        self.select(condition, scaled, x)
+    }
+
+    /// `Rsqrt`. With `e = 1 - x * y * y` for an estimate `y`, the answer is `y * (1 - e)^(-1/2)`. Rounding `x * y` and
+    /// the result costs half an ulp each. The series' tail costs under 0.1 ulp in `F32`, and 0.6 in `F64`.
     pub fn reciprocal_root(&mut self, x: Value) -> Value {
-        let estimate = (self.backend == Backend::Avx512)
-            .then(|| self.native(Op::Unary(UnaryOp::RsqrtEstimate), self.ty(x), &[x]))
-            .flatten();
-        let Some(estimate) = estimate else {
+        let Some((estimate, terms)) = self.root_estimate(x) else {
             let root = self.unary(UnaryOp::Sqrt, x);
             return self.reciprocal(root);
         };
@@ -83,16 +101,13 @@ impl Expander<'_> {
         let error = self.fma(negated, estimate, one);
         // At zero and infinity the estimate is exact but the error is NaN; any positive number leaves it alone.
         let error = self.binary(FMin, error, one);
-        if self.bits(x) == 32 {
-            let factor = self.float_like(x, ROOT_SERIES[0]);
-            let scaled = self.binary(FMul, estimate, factor);
-            return self.fma(scaled, error, estimate);
+        let mut series = self.float_like(x, ROOT_SERIES[terms - 1]);
+        for &term in ROOT_SERIES[..terms - 1].iter().rev() {
+            let term = self.float_like(x, term);
+            series = self.fma(series, error, term);
         }
-        let [first, second, third] = ROOT_SERIES.map(|term| self.float_like(x, term));
-        let series = self.fma(third, error, second);
-        let series = self.fma(series, error, first);
-        let scaled = self.binary(FMul, estimate, error);
-        self.fma(scaled, series, estimate)
+        let scaled = self.binary(FMul, estimate, series);
+        self.fma(scaled, error, estimate)
     }
 
     pub fn fma(&mut self, x: Value, y: Value, z: Value) -> Value {
