@@ -105,7 +105,8 @@ fn check_in_child(source: &str, ways: &[String]) -> Result<Option<Failure>> {
 /// Gives whether the seed's kernel passed.
 fn try_seed(seed: u64, folder: Option<&PathBuf>) -> Result<bool> {
     let backends = Backend::available().filter(|&backend| backend != Backend::Interpreter).zip(seed..);
-    let shuffled = seed.to_string();
+    // Not the seed itself, as that also picks the turn.
+    let shuffled = fastrand::Rng::with_seed(seed).u16(..).to_string();
     let tiers = ["quick", &shuffled, "tuned", &shuffled, "adaptive", &shuffled];
     let ways: Vec<String> =
         backends.map(|(backend, turn)| format!("{backend}:{}", tiers[turn as usize % tiers.len()])).collect();
@@ -128,24 +129,30 @@ fn try_seed(seed: u64, folder: Option<&PathBuf>) -> Result<bool> {
 }
 
 fn search(first: u64, count: u64, folder: Option<&PathBuf>, jobs: usize) -> Result<()> {
-    let (taken, failures) = (AtomicU64::new(0), AtomicU64::new(0));
-    std::thread::scope(|scope| {
-        for _ in 0..jobs.max(1) {
-            scope.spawn(|| {
-                for index in
-                    std::iter::repeat_with(|| taken.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < count)
-                {
-                    let has_passed = try_seed(first + index, folder)
-                        .inspect_err(|error| println!("seed {}: {error}", first + index));
-                    failures.fetch_add((!has_passed.unwrap_or(false)).into(), Ordering::Relaxed);
-                }
-            });
-        }
-    });
-    match failures.into_inner() {
-        0 => Ok(println!("{count} kernels agree with the interpreter")),
-        failures => Err(format!("{failures} of {count} kernels failed").into()),
+    let next = AtomicU64::new(first);
+    let count_failures = || {
+        let seeds =
+            std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&seed| seed - first < count);
+        seeds
+            .map(|seed| {
+                try_seed(seed, folder)
+                    .map(|has_passed| u64::from(!has_passed))
+                    .map_err(|error| format!("seed {seed}: {error}"))
+            })
+            .sum::<Result<u64, String>>()
+    };
+    let failures = std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..jobs.max(1)).map(|_| scope.spawn(count_failures)).collect();
+        workers
+            .into_iter()
+            .map(|worker| worker.join().unwrap_or(Err("the generator failed".into())))
+            .sum::<Result<u64, String>>()
+    })?;
+    if failures > 0 {
+        return Err(format!("{failures} of {count} kernels failed").into());
     }
+    println!("{count} kernels agree with the interpreter");
+    Ok(())
 }
 
 fn main() -> ExitCode {

@@ -46,6 +46,7 @@ impl Generator {
     fn leaf(&mut self, ty: Type, depth: usize, is_uniform: bool) -> Node {
         let (node, from) = match self.random.usize(..16) {
             0 | 1 => return self.literal(ty),
+            _ if !is_uniform && let Some(sweep) = self.sweep.clone() => self.swept_leaf(&sweep),
             2 => {
                 let (name, ty) = self.pick(&[("n", Type::INT), ("m", Type::UINT), ("scale", Type::FLOAT)]);
                 (Node::fixed(name, []), ty)

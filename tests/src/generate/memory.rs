@@ -4,22 +4,20 @@ use super::types::{Class, Type};
 use super::{Generator, Node, Shape, Variable};
 
 pub const MAX_ITEMS: usize = 256;
-pub const INPUT_WORDS: usize = 2048;
-/// The room for one layout.
-const REGION_WORDS: usize = 8 * MAX_ITEMS;
+pub const INPUT_WORDS: usize = 40 * MAX_ITEMS;
 const LAYOUTS: usize = 3;
-/// The first words take each work-item's result.
-pub const OUTPUT_WORDS: usize = MAX_ITEMS + LAYOUTS * REGION_WORDS;
 
 /// How one region of the output is shared out.
 #[derive(Clone)]
 pub struct Layout {
     /// An integer type, as the bits of a NaN may differ.
-    ty: Type,
+    pub ty: Type,
+    /// Its first word. Those before the first layout take each work-item's result.
+    start: usize,
     /// A permutation of the ids.
     owner: &'static str,
     /// How many each work-item has.
-    cells: usize,
+    pub cells: usize,
     /// Whether a work-item's cells lie together, rather than one in each plane.
     is_interleaved: bool,
 }
@@ -28,33 +26,52 @@ impl Generator {
     pub(super) fn choose_layouts(&mut self) {
         for index in 0..LAYOUTS {
             let favoured = self.favoured_type().with_lanes(1);
-            let ty = if index == 0 || favoured.is_float() { Type::UINT } else { favoured };
-            let owner =
-                self.pick(&["id", "id", "id", "id", "(255 - id)", "(id ^ 5)", "(id * 37 % 256)", "(uchar)(id + 200)"]);
-            let cells = self.pick(&[1, 1, 2, 3, 4, 4, 5, 8, 16]).min(4 * REGION_WORDS / MAX_ITEMS / ty.bytes);
-            let is_interleaved = self.random.bool();
-            self.layouts.push(Layout { ty, owner, cells, is_interleaved });
+            let narrow = Type::scalar(Class::Unsigned, self.pick(&[1, 2]));
+            let ty =
+                if index == 0 || favoured.is_float() { Type::UINT } else { self.pick(&[favoured, favoured, narrow]) };
+            let shuffles = ["(255 - id)", "(id ^ 5)", "(id * 37 % 256)", "(uchar)(id + 200)"];
+            let owner = if self.max_items == MAX_ITEMS && self.one_in(3) { self.pick(&shuffles) } else { "id" };
+            let is_row = index == self.longest_layout();
+            let cells = if is_row {
+                self.pick(&[16, 17, 20, 32, 37, 40, 64, 100, 200])
+            } else {
+                self.pick(&[1, 1, 2, 3, 4, 4, 5, 8, 16])
+            };
+            let cells = cells.min(4 * INPUT_WORDS / self.max_items / ty.bytes);
+            let (start, is_interleaved) = (self.output_words, !self.one_in(if is_row { 6 } else { 3 }));
+            self.output_words += (cells * self.max_items * ty.bytes).div_ceil(8) * 2;
+            self.layouts.push(Layout { ty, start, owner, cells, is_interleaved });
         }
+    }
+
+    pub(super) fn longest_layout(&self) -> usize {
+        LAYOUTS - 1
     }
 
     fn region(&mut self, index: usize) -> String {
         let buffer = self.pick(&["out", "out", "twin"]);
-        format!("((global {} *)({buffer} + {}))", self.layouts[index].ty, MAX_ITEMS + index * REGION_WORDS)
+        format!("((global {} *)({buffer} + {}))", self.layouts[index].ty, self.layouts[index].start)
     }
 
     /// One of the work-item's own cells. Those of layout 0 are `uint`.
     pub(super) fn cell(&mut self, layout: Option<usize>, depth: usize) -> (Node, Type) {
         let index = layout.unwrap_or_else(|| self.random.usize(..LAYOUTS));
-        let (Layout { ty, owner, cells, is_interleaved }, region) = (self.layouts[index].clone(), self.region(index));
-        let position =
-            if is_interleaved { format!("{owner} * {cells} + @") } else { format!("@ * {MAX_ITEMS} + {owner}") };
-        (Node::fixed(format!("{region}[{position}]"), [self.index(cells, depth, false)]), ty)
+        let position = self.index(self.layouts[index].cells, depth, false);
+        self.cell_at(index, position)
+    }
+
+    pub(super) fn cell_at(&mut self, layout: usize, position: Node) -> (Node, Type) {
+        let (Layout { ty, owner, cells, is_interleaved, .. }, region) =
+            (self.layouts[layout].clone(), self.region(layout));
+        let index =
+            if is_interleaved { format!("{owner} * {cells} + @") } else { format!("@ * {} + {owner}", self.max_items) };
+        (Node::fixed(format!("{region}[{index}]"), [position]), ty)
     }
 
     /// A store of all of the work-item's cells in one layout as a vector, if some layout allows it.
     pub(super) fn vector_store(&mut self) -> Option<Node> {
         let index = self.random.usize(..LAYOUTS);
-        let Layout { ty, owner, cells, is_interleaved } = self.layouts[index].clone();
+        let Layout { ty, owner, cells, is_interleaved, .. } = self.layouts[index].clone();
         (is_interleaved && [2, 3, 4, 8, 16].contains(&cells)).then(|| {
             let text = format!("vstore{cells}(@, {owner}, {});", self.region(index));
             Node::statement(text, [self.expression(ty.with_lanes(cells), 1, false)])
@@ -117,7 +134,8 @@ impl Generator {
         let elements = format!("((global const {lane} *)in)");
         match self.random.usize(..8) {
             0 => (Node::fixed("table[@]", [self.index(16, depth, is_uniform)]), Type::scalar(Class::Unsigned, 1)),
-            1 | 2 if self.has_barriers => {
+            1 | 3 if self.has_barriers && !is_uniform => self.neighbour(),
+            2 if self.has_barriers => {
                 let text =
                     if !is_uniform && self.random.bool() { "shared[(lid + @) % size]" } else { "shared[@ % size]" };
                 (Node::fixed(text, [self.index(8, depth, is_uniform)]), Type::UINT)

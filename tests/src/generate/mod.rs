@@ -4,6 +4,7 @@
 //! all work-items or none, atomics commute, loops are bounded, indices are in range, and no NaN's bits are looked at.
 
 mod expression;
+mod idioms;
 mod memory;
 mod statement;
 mod tree;
@@ -11,15 +12,17 @@ mod types;
 
 use fastrand::Rng;
 
-use self::memory::{INPUT_WORDS, Layout, MAX_ITEMS, OUTPUT_WORDS};
+use self::idioms::Sweep;
+use self::memory::{INPUT_WORDS, Layout, MAX_ITEMS};
 use self::statement::{Flow, Permit};
 pub use self::tree::Node;
 use self::types::{Class, Type};
 
 /// What the kernel hands on to every function.
-const PARAMETERS: &str = "global uint *out, global uint *twin, global const uint *in, global uint *counters, \
-                          local uint *shared, int n, uint m, float scale";
-const ARGUMENTS: &str = "out, twin, in, counters, shared, n, m, scale";
+const PARAMETERS: &str =
+    "global uint *out, global uint *twin, global const uint *in, global uint *counters, int n, uint m, float scale";
+const ARGUMENTS: &str = "out, twin, in, counters, n, m, scale";
+const SHARED: &str = ", local uint *shared";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Shape {
@@ -61,7 +64,14 @@ struct Generator {
     /// Of the struct's three fields, the second being an array.
     fields: [Type; 3],
     layouts: Vec<Layout>,
+    output_words: usize,
+    /// Few for a kernel in the style of CPU code.
+    max_items: usize,
+    /// And local memory, without which a kernel is run with no regard to groups.
     has_barriers: bool,
+    is_shared_an_argument: bool,
+    is_regular: bool,
+    sweep: Option<Sweep>,
     dimensions: usize,
     variables: Vec<Variable>,
     callees: Vec<Callee>,
@@ -74,8 +84,14 @@ struct Generator {
 /// The test file for a seed.
 pub fn generate(seed: u64, is_portable: bool) -> Node {
     let mut random = Rng::with_seed(seed);
+    let (has_barriers, is_regular) = (random.usize(..5) < 2, random.usize(..3) == 0);
     let mut generator = Generator {
-        has_barriers: random.usize(..5) < 2,
+        has_barriers,
+        is_regular,
+        is_shared_an_argument: has_barriers && random.bool(),
+        max_items: if is_regular && !has_barriers && random.bool() { 3 } else { MAX_ITEMS },
+        output_words: MAX_ITEMS,
+        sweep: None,
         dimensions: [1, 1, 1, 2, 2, 3][random.usize(..6)],
         random,
         is_portable,
@@ -155,7 +171,7 @@ impl Generator {
     }
 
     fn launch_shape(&mut self) -> String {
-        let (mut room, mut sizes) = (MAX_ITEMS, [Vec::new(), Vec::new(), Vec::new()]);
+        let (mut room, mut sizes) = (self.max_items, [Vec::new(), Vec::new(), Vec::new()]);
         for dimension in 0..self.dimensions {
             let limit = if dimension + 1 < self.dimensions { room / 3 } else { room }.max(1);
             let usual = [1, 2, 3, 4, 7, 8, 8, 16, 16, 16, 17, 24, 32, 32, 33, 48, 64, 64, 100, 128];
@@ -181,14 +197,15 @@ impl Generator {
     }
 
     fn launch(&mut self, shape: &str, values: &str) -> Node {
-        let words = format!("buffer uint[{OUTPUT_WORDS}] random");
+        let words = format!("buffer uint[{}] random", self.output_words);
         let twin = if self.one_in(3) { "same 0" } else { &words };
         let input = self.pick(&["random", "random", "random=0..8", "random=0..300"]);
-        let text = format!(
-            "//! launch test {shape}\n//! {words}\n//! {twin}\n//! buffer uint[{INPUT_WORDS}] {input}\n\
-             //! buffer uint[64] random\n//! local {}\n{values}",
-            4 * MAX_ITEMS
-        );
+        let mut text =
+            format!("//! launch test {shape}\n//! {words}\n//! {twin}\n//! buffer uint[{INPUT_WORDS}] {input}\n");
+        text += &format!("//! buffer uint[72] 0 random\n{values}");
+        if self.is_shared_an_argument {
+            text += &format!("\n//! local {}", 4 * MAX_ITEMS);
+        }
         Node::statement(text, [])
     }
 
@@ -203,12 +220,13 @@ impl Generator {
             ("id", linear(&|axis| format!("get_global_id({axis}) - get_global_offset({axis})"), "get_global_size")),
             ("lid", linear(&|axis| format!("get_local_id({axis})"), "get_local_size")),
             ("size", sizes.join(" * ")),
+            ("column", "get_global_id(0) - get_global_offset(0)".into()),
         ];
         self.variables = vec![Variable { name: "sum".into(), shape: Shape::Value(Type::UINT) }];
         let mut statements = vec![Node::statement("uint sum = 0;", [])];
         for (name, value) in ids {
             let ty = self.pick(&[Type::INT, Type::INT, Type::UINT, Type::ULONG]);
-            let (max, is_uniform) = if name == "size" { (MAX_ITEMS, true) } else { (MAX_ITEMS - 1, false) };
+            let (max, is_uniform) = if name == "size" { (self.max_items, true) } else { (self.max_items - 1, false) };
             self.variables.push(Variable { name: name.into(), shape: Shape::Counter { ty, max, is_uniform } });
             statements.push(Node::statement(format!("{ty} {name} = {value};"), []));
         }
@@ -218,7 +236,7 @@ impl Generator {
     fn function(&mut self) -> Node {
         let (name, result, has_barriers) = (self.name("f"), self.favoured_type(), self.has_barriers && self.one_in(2));
         let mut body = self.prologue();
-        let (mut params, mut declared) = (Vec::new(), String::new());
+        let (mut params, mut declared) = (Vec::new(), if self.has_barriers { SHARED } else { "" }.to_owned());
         for _ in 0..self.random.usize(1..4) {
             let (ty, name) = (self.favoured_type(), self.name("p"));
             let shape = self.pick(&[Shape::Value(ty), Shape::Value(ty), Shape::Pointer(ty), Shape::Record]);
@@ -244,22 +262,37 @@ impl Generator {
 
     fn kernel(&mut self) -> Node {
         let mut body = self.prologue();
-        let mut fill = "";
+        let (shared, mut start) = (if self.is_shared_an_argument { SHARED } else { "" }, String::new());
         if self.has_barriers {
-            fill = "shared[get_local_linear_id()] = in[get_global_linear_id()];\nbarrier(CLK_LOCAL_MEM_FENCE);\n";
+            if !self.is_shared_an_argument {
+                start = format!("local uint shared[{MAX_ITEMS}];\n");
+            }
+            start += "shared[get_local_linear_id()] = in[get_global_linear_id()];\nbarrier(CLK_LOCAL_MEM_FENCE);\n";
+        } else if self.one_in(2) {
+            let bounds = [
+                "id >= n",
+                "column >= n",
+                "column < 1 || column > 40",
+                "get_global_id(0) >= n || get_global_id(1) > m",
+                "in[id] < 2",
+            ];
+            body.push(Node::statement(format!("if ({}) return;", self.pick(&bounds)), []));
         }
-        self.fuel = self.pick(&[4, 8, 12, 16, 24, 32]);
-        for _ in 0..self.random.usize(1..5) {
+        self.fuel = self.pick(if self.is_regular { &[1, 1, 2, 3, 5] } else { &[4, 8, 12, 16, 24, 32] });
+        for _ in 0..if self.is_regular { 0 } else { self.random.usize(1..5) } {
             body.push(self.declaration());
         }
         if self.has_barriers {
             body.extend(self.statements(&Flow::new(true, Permit::Together, None), usize::MAX));
-            self.fuel = 3;
+            self.fuel = self.fuel.max(2);
         }
         body.extend(self.statements(&Flow::new(false, Permit::Always, None), usize::MAX));
-        for variable in self.variables.clone().iter().skip(4) {
+        for variable in self.variables.clone().iter().skip(5) {
             body.push(self.digest(variable));
         }
-        Node::fixed(format!("kernel void test({PARAMETERS}) {{\n{fill}@out[id] += sum;\n}}\n"), [Node::block(body)])
+        Node::fixed(
+            format!("kernel void test({PARAMETERS}{shared}) {{\n{start}@out[id] += sum;\n}}\n"),
+            [Node::block(body)],
+        )
     }
 }

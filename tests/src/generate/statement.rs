@@ -7,7 +7,7 @@ use super::{ARGUMENTS, Generator, Node, Shape, Variable};
 /// How often a statement may run in one call of its function.
 const MAX_REPEATS: usize = 100;
 const MAX_NESTING: usize = 5;
-const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
+pub const BARRIER: &str = "barrier(CLK_LOCAL_MEM_FENCE);";
 
 /// When a kind of jump may be taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -81,7 +81,17 @@ impl Generator {
 
     fn statement(&mut self, flow: &Flow) -> Option<Node> {
         let may_nest = flow.nesting < MAX_NESTING && self.fuel > 0;
-        Some(match self.random.usize(..32) {
+        // Regular kernels are mostly idioms, so that nothing else gets in the way of a fast path.
+        let kind = if self.is_regular && !self.one_in(5) {
+            self.pick(&[18, 18, 26, 26, 27, 23])
+        } else {
+            self.random.usize(..34)
+        };
+        Some(match kind {
+            26 if flow.repeats <= 4 => self.row_loop(),
+            27 => self.cluster(),
+            28 if !self.is_portable && self.one_in(20) => self.locked_update(),
+            18 if self.is_regular && !flow.is_together => return None,
             0..=2 => self.declaration(),
             3..=6 if may_nest => self.conditional(flow),
             7..=11 if may_nest => self.repetition(flow)?,
@@ -279,8 +289,13 @@ impl Generator {
     fn meeting(&mut self) -> Node {
         let value = self.expression(Type::UINT, 2, false);
         let (before, after) = (format!("{{ uint x = @; {BARRIER}"), format!("{BARRIER} }}"));
-        match self.random.usize(..8) {
+        match self.random.usize(..12) {
             0 => Node::statement(BARRIER, []),
+            4 | 5 => self.group_loop(),
+            6..=8 => Node::statement(
+                format!("{before} shared[lid] = x; {after} sum = sum * 3 + @;"),
+                [value, self.neighbour().0],
+            ),
             1 => {
                 let function = self.pick(&["reduce_add", "reduce_max", "scan_inclusive_add", "scan_exclusive_min"]);
                 Node::statement(format!("sum += work_group_{function}(@);"), [value])
@@ -310,13 +325,17 @@ impl Generator {
         });
         let (arguments, name) = (Node::list(arguments.collect()), self.name("v"));
         self.variables.push(Variable { name: name.clone(), shape: Shape::Value(callee.result) });
-        Some(Node::statement(format!("{} {name} = {}({ARGUMENTS}, @);", callee.result, callee.name), [arguments]))
+        let shared = if self.has_barriers { ", shared" } else { "" };
+        Some(Node::statement(
+            format!("{} {name} = {}({ARGUMENTS}{shared}, @);", callee.result, callee.name),
+            [arguments],
+        ))
     }
 
     /// Each kind has counters of its own, as different kinds do not commute.
     fn atomic(&mut self) -> Node {
         let (kind, value) = (self.random.usize(..9), self.expression(Type::UINT, 1, false));
-        let counter = Node::fixed(format!("&counters[{} + @]", 8 * kind.min(7)), [self.index(8, 1, false)]);
+        let counter = Node::fixed(format!("&counters[{} + @]", 8 * kind.min(7) + 8), [self.index(8, 1, false)]);
         match kind {
             0..=4 => {
                 Node::statement(format!("atomic_{}(@, @);", ["add", "xor", "max", "min", "or"][kind]), [counter, value])
@@ -329,7 +348,7 @@ impl Generator {
                 )
             }
             // The tickets are the same in whatever order they are drawn.
-            6 => Node::statement("atomic_add(&counters[0], atomic_inc(@));", [counter]),
+            6 => Node::statement("atomic_add(&counters[2], atomic_inc(@));", [counter]),
             _ => {
                 let text = format!("{{ uint x = atomic_{}(&@, @); sum += x; }}", self.pick(&["add", "xchg", "and"]));
                 Node::statement(text, [self.cell(Some(0), 1).0, value])
