@@ -14,6 +14,9 @@ const MAX_UNIT_ROWS: u64 = 8;
 /// Units grow only while each core is left this many, to even out the load.
 const UNITS_PER_CORE: u64 = 4;
 
+/// With no more than this, vectors of work-items would leave cores idle.
+const FEW_ITEMS_PER_CORE: u64 = 8;
+
 #[derive(Clone, Copy)]
 pub(super) struct Geometry {
     pub lanes: [u8; 2],
@@ -39,9 +42,9 @@ impl Geometry {
     pub fn of_items(range: &NdRange, vector_lanes: u8, spread: bool) -> Self {
         let [width, height, depth] = range.global;
         let cores = if spread { cores() } else { 0 };
-        let is_one_per_core = width.saturating_mul(height).saturating_mul(depth) <= 2 * cores;
+        let has_few = width.saturating_mul(height).saturating_mul(depth) <= FEW_ITEMS_PER_CORE * cores;
         let lanes = match height {
-            _ if is_one_per_core => [1, 1],
+            _ if has_few => [1, 1],
             // Launches of every length share their code.
             1 if depth == 1 => [vector_lanes, 1],
             _ => best_lanes([width, height], vector_lanes),
@@ -49,7 +52,7 @@ impl Geometry {
         let counts = |unit: [u64; 2]| [shift_up(width, unit[0]), shift_up(height, unit[1]), depth];
         let mut unit = lanes.map(u64::from);
         let limits = [MAX_UNIT_WIDTH.min(width), (MAX_UNIT_ROWS * unit[1]).min(height)];
-        let mut grew = !is_one_per_core;
+        let mut grew = !has_few;
         while std::mem::take(&mut grew) {
             for dimension in [1, 0] {
                 let mut larger = unit;

@@ -129,6 +129,9 @@ impl Specialisation {
             gangs = vec![along_loops.filter(|_| seed % 3 == 0).unwrap_or(other)];
         } else if let Some(gang) = along_loops {
             gangs.insert(0, gang);
+            if let Some(alone) = alone {
+                gangs[1..=alone + 1].rotate_right(1);
+            }
         }
         if let Some(index) = gangs.iter().position(|&gang| Some(gang) == self.favourite) {
             gangs[..=index].rotate_right(1);

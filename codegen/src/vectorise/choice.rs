@@ -73,7 +73,7 @@ pub(crate) fn candidates(
     if model.presumes {
         chosen.insert(1, Gang { optimistic: false, ..best.1 });
     }
-    if model.single_cycles < 4.0 * best.0 {
+    if model.single_cycles < 6.0 * best.0 {
         chosen.insert(usize::from(model.single_cycles > 0.7 * best.0), Gang::SINGLE);
     }
     chosen
@@ -212,7 +212,7 @@ impl Model {
             let spilled = ((live - self.registers) / live.max(1.0)).max(0.0);
             let busy = stretch.work.total(gang.parts) / ISSUE_WIDTH * (1.0 + 1.5 * spilled);
             let turns = if takes_turns { stretch.barriers * (TURN_OVERHEAD + live / 2.0) } else { 0.0 };
-            let idle_lanes = (1.0 + 0.08 * parts.log2()).powi(stretch.ragged_loops);
+            let idle_lanes = (1.6 + 0.15 * parts.log2()).powi(stretch.ragged_loops);
             stretch.frequency * (busy.hypot(stretch.latency) + turns + 1.0) * idle_lanes
         };
         let code = 1.0
@@ -245,7 +245,7 @@ impl Cost {
                     Spread::Exact(pattern) if patterns.has_stride(pattern, scalar.bytes().into()) => 2.0 * registers,
                     Spread::Exact(pattern) if patterns.get(pattern)[1].unsigned_abs() <= 32 => 6.0 * registers,
                     Spread::Likely(_) => 8.0,
-                    _ => 7.0 * lanes,
+                    _ => 4.0 * lanes,
                 };
                 return Self { work, single_work: 1.5, latency: 6.0 };
             }

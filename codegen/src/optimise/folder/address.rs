@@ -7,6 +7,7 @@ use weftcl_ir::abi::SMALL_ALLOCATION;
 use weftcl_ir::{Conversion, GlobalData, Op, Scalar, Space, Type, Value};
 
 use super::Folder;
+use crate::optimise::Stage;
 use crate::optimise::edit::split_address;
 
 /// How many operations deep a constant is looked for.
@@ -32,10 +33,12 @@ impl Folder<'_> {
         }
         let may_move = |&(_, constant): &(Value, i64)| op == PtrAdd || constant.unsigned_abs() < SMALL_ALLOCATION / 4;
         let split = self.split_constant(offset, SEARCH_DEPTH).filter(may_move);
-        if split.is_none() && displaced.is_none() {
+        let ((base, earlier), (rest, constant)) = (displaced.unwrap_or((address, 0)), split.unwrap_or((offset, 0)));
+        let scaled = self.as_scaled_index(op, rest);
+        if split.is_none() && displaced.is_none() && scaled.is_none() {
             return None;
         }
-        let ((base, earlier), (rest, constant)) = (displaced.unwrap_or((address, 0)), split.unwrap_or((offset, 0)));
+        let (op, rest) = scaled.map_or((op, rest), |scaled| (PtrAdd, scaled));
         let ty = self.ty(address);
         // Splitting again could move a second constant, and both together might be too large.
         let moved = match self.bits(rest) {
@@ -43,6 +46,20 @@ impl Folder<'_> {
             None => self.number(Op::Binary(op), ty, &[base, rest], self.range_of(Op::Binary(op), ty, &[base, rest])),
         };
         Some(self.binary_with(PtrAdd, moved, earlier.wrapping_add_signed(constant)))
+    }
+
+    /// A scalar offset that was shifted in 32 bits without overflow, shifted in 64 instead: addressing modes do that.
+    fn as_scaled_index(&mut self, op: BinaryOp, offset: Value) -> Option<Value> {
+        let narrow = match op {
+            PtrOffset => Some(offset).filter(|_| self.stage() == Stage::Gang),
+            _ => self.operand_of(Op::Convert(Conversion::SignExtend), offset),
+        };
+        let (index, count) =
+            self.operand_and_bits(Shl, narrow?).filter(|&(index, count)| count <= 3 && self.ty(index) == Type::I32)?;
+        i32::try_from(self.range(index).low << count).and(i32::try_from(self.range(index).high << count)).ok()?;
+        let args = [self.convert(Conversion::SignExtend, Scalar::I64, index), self.constant(Type::I64, count)];
+        // Not through `make`, which would narrow it again.
+        Some(self.number(Op::Binary(Shl), Type::I64, &args, self.range_of(Op::Binary(Shl), Type::I64, &args)))
     }
 
     /// Another value and a constant whose wrapping sum is `value`, if it holds a constant term.

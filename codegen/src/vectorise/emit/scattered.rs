@@ -91,6 +91,9 @@ impl Emitter<'_, '_> {
             return self.load_blocks(request, at, span);
         }
         let gather = |at: Scattered| {
+            if request.bytes() < 4 && self.lanes > 4 {
+                return self.gather_in_words(request, at);
+            }
             let (base, op) =
                 (self.out.offset(at.base, at.displacement), Op::Gather { access: request.access, scale: 1 });
             self.out.push(op, request.ty.with_lanes(self.lanes), &[base, at.indices, request.mask])
@@ -111,6 +114,29 @@ impl Emitter<'_, '_> {
                 &[base, at.indices, value, request.mask],
             );
         }
+    }
+
+    /// There is no gather of 8 or 16 bits, so each lane reads four bytes round its element. They lie in the element's
+    /// aligned words, and so in its pages.
+    fn gather_in_words(&mut self, request: &Request, at: Scattered) -> Value {
+        use BinaryOp::*;
+        let base = self.out.offset(at.base, at.displacement);
+        let index_kind = self.out.ty(at.indices).scalar;
+        let low_base = self.out.convert(Conversion::Truncate, index_kind, base);
+        let low_base = self.out.splat(low_base, self.lanes);
+        let address = self.out.binary(Add, low_base, at.indices);
+        let mut lead = self.out.binary_with(And, address, 3);
+        if request.bytes() == 2 {
+            lead = self.out.binary_with(UMin, lead, 2);
+        }
+        let indices = self.out.binary(Sub, at.indices, lead);
+        let op = Op::Gather { access: request.access, scale: 1 };
+        let words = self.out.push(op, Type::I32.with_lanes(self.lanes), &[base, indices, request.mask]);
+        let lead = self.out.convert(Conversion::Truncate, Scalar::I32, lead);
+        let bits = self.out.binary_with(Shl, lead, 3);
+        let shifted = self.out.binary(LShr, words, bits);
+        let element = self.out.convert(Conversion::Truncate, request.ty.scalar.as_int(), shifted);
+        self.out.convert(Conversion::Bitcast, request.ty.scalar, element)
     }
 
     /// A load from a constant variable that a few vectors hold.

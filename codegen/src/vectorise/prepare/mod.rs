@@ -112,13 +112,18 @@ pub(crate) struct Prepared {
 
 impl Prepared {
     pub fn new(kernel: &ScalarKernel, lanes: u8) -> Self {
+        // One work-item gains nothing from 32-bit offsets, and would lose its scaled indices.
+        Self::with_offsets(kernel, lanes, lanes > 1)
+    }
+
+    fn with_offsets(kernel: &ScalarKernel, lanes: u8, narrows: bool) -> Self {
         let routines = kernel.functions.keys().map(|_| None).collect();
         let table = |location: &Location| {
             if let Location::Table { address, size } = *location { Some((address, size)) } else { None }
         };
         let tables = kernel.locations.values().filter_map(table).collect();
         let mut prepared = Self { routines, tables, params: kernel.params.clone(), call_values: 0 };
-        prepared.add(kernel, Func::new(0), lanes);
+        prepared.add(kernel, Func::new(0), lanes, narrows);
         prepared
     }
 
@@ -142,7 +147,7 @@ impl Prepared {
 
     /// For a gang of one work-item that runs this many trips of its loops at once, if it has any that allow it.
     pub fn with_trips_in_lanes(kernel: &ScalarKernel, lanes: u8) -> Option<Self> {
-        let mut prepared = Self::new(kernel, 1);
+        let mut prepared = Self::with_offsets(kernel, 1, true);
         let spread = trips::spread(&prepared, lanes)?;
         prepared.replace_kernel(&spread, &[Input::Arena, Input::Trip]);
         Some(prepared)
@@ -164,13 +169,13 @@ impl Prepared {
         self.routine(Func::new(0))
     }
 
-    fn add(&mut self, kernel: &ScalarKernel, func: Func, lanes: u8) {
+    fn add(&mut self, kernel: &ScalarKernel, func: Func, lanes: u8, narrows: bool) {
         let mut function = kernel.functions[func].clone();
         let mut callee_bytes = 0;
         for inst in function.insts() {
             if let Op::Call(callee) = function.op(inst) {
                 if self.routines[callee.index()].is_none() {
-                    self.add(kernel, callee, lanes);
+                    self.add(kernel, callee, lanes, narrows);
                 }
                 let Routine { function, private_bytes, .. } = self.routine(callee);
                 callee_bytes = callee_bytes.max(*private_bytes);
@@ -187,7 +192,7 @@ impl Prepared {
         let flow = Flow::of(body);
         let roots = Roots::of(body, &flow);
         let escaping = private::escaping_slots(body, &flow, &roots);
-        offsets::narrow(body, &flow, &roots, &|function, root| is_small(function, &kinds, root));
+        offsets::narrow(body, &flow, &roots, &|function, root| narrows && is_small(function, &kinds, root));
         let frame_bytes = private::lay_out(body, &flow, &Frame { base, lane, lanes: lanes.into() }, escaping);
         binder.bind_globals(&kernel.locations);
         binder.bind_insts(self, frame_bytes);
