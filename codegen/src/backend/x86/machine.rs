@@ -225,7 +225,7 @@ pub enum Kind {
     Return,
 }
 
-/// The bytes at the bottom of the frame that hold a call's target and then its arguments. The result replaces the target.
+/// The bytes at the bottom of the frame that hold a call's target, which its result replaces, and its arguments.
 pub const CALL_AREA: u32 = 64;
 
 /// What ties an instruction to its place, apart from its operands.

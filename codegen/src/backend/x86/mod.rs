@@ -1,7 +1,7 @@
 //! The wide emitter: from legal IR to AVX-512 or AVX2 machine code for the System V ABI.
 //!
-//! Blocks are laid out, instructions selected over virtual registers and reordered, registers allocated, instructions encoded, and
-//! the blocks joined by the shortest branches that reach.
+//! Blocks are laid out, instructions selected over virtual registers and reordered, registers allocated, instructions
+//! encoded, and the blocks joined by the shortest branches that reach.
 
 mod allocate;
 mod assemble;

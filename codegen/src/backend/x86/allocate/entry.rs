@@ -88,7 +88,7 @@ impl Walk<'_> {
         }
     }
 
-    /// Turns what `from` ends with into what `to` begins with. The copies and stores that this takes are left to the edge.
+    /// Turns what `from` ends with into what `to` begins with. Copies and stores are left to the edge.
     fn cross(&mut self, from: usize, to: usize) {
         let blocks = &self.machine.blocks;
         let sources = blocks[from].arguments.iter().map(|argument| self.vars[argument.index()].register);

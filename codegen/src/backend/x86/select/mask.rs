@@ -168,7 +168,7 @@ impl Selector<'_> {
         self.member(family, ty).def(result).read(self.reg(left)).source(self.source(right))
     }
 
-    /// Whether unsigned lanes are at most an upper bound, or at least a lower one: clamping then leaves them as they are.
+    /// Whether unsigned lanes are at most an upper bound, or at least a lower one: then clamping changes nothing.
     fn is_within(&mut self, result: Reg, ty: Type, x: Reg, bound: Source, is_upper: bool) -> Inst {
         let clamp = self.member(if is_upper { &opcodes::UMIN } else { &opcodes::UMAX }, ty);
         let clamped = clamp.def(self.vector()).read(x).source(bound).result(self);

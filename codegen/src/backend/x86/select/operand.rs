@@ -149,7 +149,7 @@ impl Selector<'_> {
         Some(result)
     }
 
-    /// A vector register as lanes of another width. A constant in the pool is broadcast by lanes, so it depends on that.
+    /// A vector register as lanes of another width. That matters to a constant, which is broadcast by lanes.
     fn regrouped(&mut self, reg: Reg, ty: Type) -> Reg {
         let constant = self.machine.regs[reg.index()].constant.filter(|_| reg.view != View::Mask);
         let Some(index) = constant else { return reg };
@@ -346,7 +346,9 @@ impl Selector<'_> {
             && let Some(step) = self.immediate(self.arg(value, 1))
             && (i64::from(displacement) + i64::from(step)).abs() < LIMIT
             // Once a loop's pointer has been stepped, using the old one would keep both alive.
-            && (self.facts[value].uses == 1 || self.op(self.arg(value, 0)) != Op::Param || self.facts[value].reg.is_none())
+            && (self.facts[value].uses == 1
+                || self.op(self.arg(value, 0)) != Op::Param
+                || self.facts[value].reg.is_none())
         {
             is_sole_user &= self.facts[value].uses == 1;
             (value, displacement) = (self.arg(value, 0), displacement + step);
