@@ -107,8 +107,8 @@ pub unsafe fn set_argument(kernel: &Object<Kernel>, index: cl_uint, size: usize,
             require!(size > 0, CL_INVALID_ARG_SIZE, "{name} is local, and cannot be empty");
             Value::Local(size)
         }
-        // SAFETY: the application's promise.
         ArgumentKind::Sampler => {
+            // SAFETY: the application's promise.
             Value::Sampler(unsafe { object_for::<Sampler>(kernel, handle_in(size, bytes)?)? }.inner)
         }
         ArgumentKind::Pointer(_) if handle_in(size, bytes)?.is_null() => {
