@@ -168,7 +168,8 @@ impl<'a> Runner<'a> {
                 self.call(variant, xs.clone(), ys.start, row.z)?;
                 continue;
             }
-            let mut rest = |this: &mut Self, xs: Range<u64>| this.leftovers(compiled, xs, ys.clone(), row.z, start);
+            let mut rest =
+                |this: &mut Self, xs: Range<u64>| this.leftovers(compiled, variant, xs, ys.clone(), row.z, start);
             let (mut x, whole_end) = (xs.start.next_multiple_of(gang_width), xs.end - xs.end % gang_width);
             if ys.end - ys.start < gang_height || x >= whole_end {
                 rest(self, xs.clone())?;
@@ -191,6 +192,7 @@ impl<'a> Runner<'a> {
     fn leftovers(
         &mut self,
         compiled: &Compiled,
+        variant: &Variant,
         xs: Range<u64>,
         ys: Range<u64>,
         z: u64,
@@ -199,8 +201,8 @@ impl<'a> Runner<'a> {
         if xs.is_empty() {
             return Ok(());
         }
-        let began_compiling = (!compiled.has_fallback()).then(Instant::now);
-        let fallback = compiled.fallback(&self.launch.kernel)?;
+        let began_compiling = (!compiled.has_fallback(variant.gang)).then(Instant::now);
+        let fallback = compiled.fallback(&self.launch.kernel, variant.gang)?;
         if let Some(began) = began_compiling {
             *start += began.elapsed();
         }

@@ -80,7 +80,7 @@ impl State {
     /// The tuned code that assumes all that could be assumed of a launch.
     fn ideal(&self, launch: &Launch) -> Option<&Arc<Specialisation>> {
         self.tuned.iter().find(|code| {
-            code.serves(&launch.captured.words)
+            code.serves(launch)
                 && code.unit == launch.geometry.unit
                 && self.stable().all(|watched| code.assumes(watched.index))
         })
@@ -150,7 +150,7 @@ impl Family {
             return selection(&self.general, false);
         }
 
-        let mut usable = state.tuned.iter().filter(|code| code.serves(words)).peekable();
+        let mut usable = state.tuned.iter().filter(|code| code.serves(launch)).peekable();
         let stand_in = usable.clone().chain([&self.general]).find(|code| code.is_ready());
         let has_tuned = usable.peek().is_some();
         if let Some(ideal) = state.ideal(launch) {
@@ -158,7 +158,7 @@ impl Family {
             return selection(stand_in.filter(|_| !ideal.is_ready()).unwrap_or(ideal), !ideal.is_ready());
         }
         if state.credit + ahead < state.price && (tiering == Tiering::Adaptive || has_tuned) {
-            let first = state.tuned.iter().find(|code| code.serves(words));
+            let first = state.tuned.iter().find(|code| code.serves(launch));
             return selection(first.unwrap_or(&self.general), true);
         }
         let assumed: Assumptions = state.stable().map(|watched| (watched.index, words[watched.index])).collect();

@@ -8,9 +8,9 @@ use std::sync::OnceLock;
 
 use weftcl_ir::abi::NdRange;
 
-/// The widest and highest unit, in work-items and in vectors.
+/// The widest and highest unit, in work-items.
 const MAX_UNIT_WIDTH: u64 = 256;
-const MAX_UNIT_ROWS: u64 = 8;
+const MAX_UNIT_HEIGHT: u64 = 32;
 /// Units grow only while each core is left this many, to even out the load.
 const UNITS_PER_CORE: u64 = 4;
 
@@ -51,7 +51,7 @@ impl Geometry {
         };
         let counts = |unit: [u64; 2]| [shift_up(width, unit[0]), shift_up(height, unit[1]), depth];
         let mut unit = lanes.map(u64::from);
-        let limits = [MAX_UNIT_WIDTH.min(width), (MAX_UNIT_ROWS * unit[1]).min(height)];
+        let limits = [MAX_UNIT_WIDTH.min(width), MAX_UNIT_HEIGHT.min(height)];
         let mut grew = !has_few;
         while std::mem::take(&mut grew) {
             for dimension in [1, 0] {

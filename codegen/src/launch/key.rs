@@ -14,6 +14,8 @@ use crate::vectorise::{Domain, ParamKind};
 /// Ids up to this, and those of idle lanes beside them, are positive `I32`s.
 const MAX_SMALL_ID: u64 = i32::MAX as u64 - 2 * MAX_GROUP_SIZE as u64;
 
+const MAX_LANES: u64 = crate::Backend::Avx512.lanes() as u64;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum ArgumentKey {
     Value,
@@ -55,13 +57,15 @@ impl Key {
     ) -> Self {
         let small_ids =
             (0..3).all(|dimension| range.offset[dimension].saturating_add(range.global[dimension]) <= MAX_SMALL_ID);
-        let all_multiples =
-            |sizes: [u64; 3]| (0..2).all(|dimension| sizes[dimension] & u64::from(lanes[dimension] - 1) == 0);
-        let aligned = all_multiples(range.offset);
+        let alignment = [0, 1].map(|dimension| match group {
+            _ if !range.offset[dimension].is_multiple_of(MAX_LANES) => 0,
+            Some(_) => (range.local[dimension] | MAX_LANES).trailing_zeros(),
+            None => MAX_LANES.trailing_zeros(),
+        });
         let domain = match group {
-            Some(local) => Domain::Groups { local, aligned: aligned && all_multiples(range.local) },
-            None if kernel.usage.totals.asks_about_groups => Domain::Items { local: range.local, aligned, small_ids },
-            None => Domain::Items { local: [1; 3], aligned, small_ids },
+            Some(local) => Domain::Groups { local, alignment },
+            None if kernel.usage.totals.asks_about_groups => Domain::Items { local: range.local, alignment, small_ids },
+            None => Domain::Items { local: [1; 3], alignment, small_ids },
         };
         let sees_groups = group.is_some() || kernel.usage.totals.asks_about_groups;
         let uniform = !sees_groups || range.is_uniform();

@@ -8,6 +8,7 @@ mod family;
 mod geometry;
 mod interpret;
 mod key;
+mod source;
 mod specialisation;
 
 use std::ops::Range;

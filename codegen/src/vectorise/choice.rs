@@ -8,6 +8,7 @@ use weftcl_ir::{BinaryOp, Block, Function, Op, Scalar, UnaryOp, Value};
 
 use super::divergence::{Branching, Divergence};
 use super::prepare::{Prepared, Routine};
+use super::routing::Windows;
 use super::shape::{Across, Patterns, Spread};
 use super::{Domain, Gang, entry};
 use crate::Backend;
@@ -23,60 +24,69 @@ const MAX_PRIVATE_BYTES: u64 = 128 << 10;
 const TRIPS: f32 = 16.0;
 /// Simple instructions in a cycle.
 const ISSUE_WIDTH: f32 = 3.0;
+/// For each lane, in simple instructions.
+const GATHER_WORK: f32 = 4.0;
 
-/// Gangs of vectors of `lanes` that fit in `room`, or in a group. There is at least one.
-pub(crate) fn candidates(
-    prepared: &Prepared,
-    domain: Domain,
-    lanes: [u8; 2],
-    room: [u64; 2],
-    backend: Backend,
-) -> Vec<Gang> {
-    let in_groups = matches!(domain, Domain::Groups { .. });
-    let probe = Gang { parts: [2, 2], optimistic: !in_groups, ..Gang::vector(lanes) };
-    let mut patterns = Patterns::new(probe.lane_count());
-    let divergence = entry::analyse(prepared, domain, probe, &mut patterns);
-    let model = Model::of(prepared.kernel(), &divergence, &patterns, backend);
+/// The gangs of vectors with one box of lanes.
+pub(crate) struct Ranking {
+    /// At least one, best first.
+    pub gangs: Vec<Gang>,
+    /// For each work-item, in the best gang of vectors.
+    pub cycles: f32,
+    /// Whether the lanes of some access lie far apart.
+    pub has_strides: bool,
+}
 
-    let counts = |dimension: usize| {
-        let vectors = room[dimension].div_ceil(lanes[dimension].into());
-        (1..=(WHOLE_GROUP_ALLOWANCE * MAX_PARTS) as u8).filter(move |&count| {
-            let count = u64::from(count);
-            count <= vectors
-                && if in_groups { vectors % count == 0 || count.is_power_of_two() } else { count.is_power_of_two() }
-        })
-    };
-    let mut ranked = Vec::new();
-    for parts in counts(1).flat_map(|rows| counts(0).map(move |columns| [columns, rows])) {
-        let gang = Gang { parts, optimistic: model.presumes, ..probe }.fitted(domain);
-        let count = gang.part_count();
-        let private_bytes = prepared.kernel().private_bytes * count as u64;
-        let holds_group =
-            matches!(domain, Domain::Groups { local: [x, y, 1], .. } if x <= gang.extent()[0] && y <= gang.extent()[1]);
-        let share = count.div_ceil(if holds_group && model.has_barrier() { WHOLE_GROUP_ALLOWANCE } else { 1 });
-        if count == 1 || (share <= MAX_PARTS && share * model.size <= MAX_SIZE && private_bytes <= MAX_PRIVATE_BYTES) {
-            ranked.push((model.cycles_per_item(gang, domain), gang));
+impl Ranking {
+    /// The gangs fit in `room`.
+    pub fn of(prepared: &Prepared, domain: Domain, lanes: [u8; 2], room: [u64; 2], backend: Backend) -> Self {
+        let in_groups = matches!(domain, Domain::Groups { .. });
+        let probe = Gang { parts: [2, 2], optimistic: !in_groups, ..Gang::vector(lanes) };
+        let mut patterns = Patterns::new(probe.lane_count());
+        let divergence = entry::analyse(prepared, domain, probe, &mut patterns);
+        let model = Model::of(prepared.kernel(), &divergence, &patterns, backend);
+
+        let counts = |dimension: usize| {
+            let vectors = room[dimension].div_ceil(lanes[dimension].into());
+            (1..=(WHOLE_GROUP_ALLOWANCE * MAX_PARTS) as u8).filter(move |&count| {
+                let count = u64::from(count);
+                count <= vectors
+                    && if in_groups { vectors % count == 0 || count.is_power_of_two() } else { count.is_power_of_two() }
+            })
+        };
+        let mut ranked = Vec::new();
+        for parts in counts(1).flat_map(|rows| counts(0).map(move |columns| [columns, rows])) {
+            let gang = Gang { parts, optimistic: model.presumes, ..probe }.fitted(domain);
+            let count = gang.part_count();
+            let private_bytes = prepared.kernel().private_bytes * count as u64;
+            let holds_group = matches!(domain, Domain::Groups { local: [x, y, 1], .. } if x <= gang.extent()[0] && y <= gang.extent()[1]);
+            let share = count.div_ceil(if holds_group && model.has_barrier() { WHOLE_GROUP_ALLOWANCE } else { 1 });
+            if count == 1
+                || (share <= MAX_PARTS && share * model.size <= MAX_SIZE && private_bytes <= MAX_PRIVATE_BYTES)
+            {
+                ranked.push((model.cycles_per_item(gang, domain), gang));
+            }
         }
-    }
-    ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
-    let best = ranked[0];
-    // Near-equal gangs teach nothing, so each number of parts gets its best arrangement, and the best gets two.
-    let mut chosen: Vec<Gang> = Vec::new();
-    for &(cycles, gang) in &ranked {
-        let allowed = if gang.part_count() == best.1.part_count() { 2 } else { 1 };
-        if cycles < 3.0 * best.0
-            && chosen.iter().filter(|other| other.part_count() == gang.part_count()).count() < allowed
-        {
-            chosen.push(gang);
+        ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let best = ranked[0];
+        // Near-equal gangs teach nothing, so each number of parts gets its best arrangement, and the best gets two.
+        let mut chosen: Vec<Gang> = Vec::new();
+        for &(cycles, gang) in &ranked {
+            let allowed = if gang.part_count() == best.1.part_count() { 2 } else { 1 };
+            if cycles < 3.0 * best.0
+                && chosen.iter().filter(|other| other.part_count() == gang.part_count()).count() < allowed
+            {
+                chosen.push(gang);
+            }
         }
+        if model.presumes {
+            chosen.insert(1, Gang { optimistic: false, ..best.1 });
+        }
+        if model.single_cycles < 6.0 * best.0 {
+            chosen.insert(usize::from(model.single_cycles > 0.7 * best.0), Gang::SINGLE);
+        }
+        Self { gangs: chosen, cycles: best.0, has_strides: model.has_strides }
     }
-    if model.presumes {
-        chosen.insert(1, Gang { optimistic: false, ..best.1 });
-    }
-    if model.single_cycles < 6.0 * best.0 {
-        chosen.insert(usize::from(model.single_cycles > 0.7 * best.0), Gang::SINGLE);
-    }
-    chosen
 }
 
 /// A quantity for each of the four ways that values can differ across parts.
@@ -115,6 +125,7 @@ struct Model {
     stretches: Vec<Stretch>,
     size: usize,
     presumes: bool,
+    has_strides: bool,
     /// For one work-item that runs alone.
     single_cycles: f32,
     registers: f32,
@@ -128,6 +139,7 @@ impl Model {
             stretches: vec![Stretch::default(); 1 + tree.loops.all.len()],
             size: function.insts().count(),
             presumes: divergence.branching.values().any(|&branching| branching == Branching::Presumed),
+            has_strides: false,
             single_cycles: 0.0,
             registers: backend.vector_registers() as f32 - 2.0,
         };
@@ -161,6 +173,8 @@ impl Model {
                 stretch.work.add(divergence.shape(inst).across, cost.work);
                 stretch.barriers += f32::from(u8::from(function.op(inst) == Op::Barrier));
                 single_work += cost.single_work;
+                model.has_strides |= matches!(function.op(inst), Op::Load(_) | Op::Store(_))
+                    && cost.work >= GATHER_WORK * f32::from(patterns.lanes());
                 let waits = function.args(inst).iter().filter_map(|&arg| ready[arg]).filter(|&(home, _)| home == index);
                 ready[inst] =
                     waits.map(|(_, cycles)| cycles).reduce(f32::max).map(|cycles| (index, cycles + cost.latency));
@@ -210,7 +224,7 @@ impl Model {
         let of_stretch = |stretch: &Stretch| {
             let live = stretch.registers.total(gang.parts);
             let spilled = ((live - self.registers) / live.max(1.0)).max(0.0);
-            let busy = stretch.work.total(gang.parts) / ISSUE_WIDTH * (1.0 + 1.5 * spilled);
+            let busy = stretch.work.total(gang.parts) / ISSUE_WIDTH * (1.0 + 4.0 * spilled);
             let turns = if takes_turns { stretch.barriers * (TURN_OVERHEAD + live / 2.0) } else { 0.0 };
             let idle_lanes = (1.6 + 0.15 * parts.log2()).powi(stretch.ragged_loops);
             stretch.frequency * (busy.hypot(stretch.latency) + turns + 1.0) * idle_lanes
@@ -237,15 +251,24 @@ impl Cost {
         let (op, args, lanes) = (function.op(inst), function.args(inst), f32::from(patterns.lanes()));
         let data = if let Op::Store(_) = op { args[1] } else { inst };
         let scalar = function.ty(data).scalar;
-        let registers = if scalar.bits() == 64 { 2.0 } else { 1.0 };
+        let registers: f32 = if scalar.bits() == 64 { 2.0 } else { 1.0 };
         let (work, single_work, latency) = match op {
             Op::Load(_) | Op::Store(_) => {
                 let work = match divergence.shape(args[0]).spread {
                     Spread::SAME => 0.8,
                     Spread::Exact(pattern) if patterns.has_stride(pattern, scalar.bytes().into()) => 2.0 * registers,
-                    Spread::Exact(pattern) if patterns.get(pattern)[1].unsigned_abs() <= 32 => 6.0 * registers,
+                    Spread::Exact(pattern)
+                        if patterns.get(pattern).iter().all(|offset| offset.unsigned_abs() < 32 * lanes as u64) =>
+                    {
+                        5.0 * registers
+                    }
+                    Spread::Exact(pattern) => {
+                        let elements = patterns.get(pattern).iter().map(|offset| offset / i64::from(scalar.bytes()));
+                        let windows = Windows::covering(elements, patterns.lanes().into()).starts.len() as f32;
+                        GATHER_WORK * if windows <= lanes / 2.0 { windows * registers.min(1.5) } else { lanes }
+                    }
                     Spread::Likely(_) => 8.0,
-                    _ => 4.0 * lanes,
+                    Spread::Any => GATHER_WORK * lanes,
                 };
                 return Self { work, single_work: 1.5, latency: 6.0 };
             }

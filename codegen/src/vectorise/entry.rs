@@ -51,21 +51,23 @@ fn input_shape(input: Input, domain: Domain, gang: Gang, patterns: &mut Patterns
     let (lanes, size) = (u64::from(gang.lanes[dimension]), domain.local()[dimension]);
     let pattern = patterns.intern(lane_offsets(gang, dimension));
     let across = Across([0, 1].map(|other| other == dimension && gang.parts[other] > 1));
-    let stepping = |aligned: bool| Shape {
-        low: LowBits::new(if aligned { lanes.ilog2() } else { 0 }, 0),
+    let stepping = |alignment: u32| Shape {
+        low: LowBits::new(alignment.min(lanes.ilog2()), 0),
         ..Shape::new(Spread::Exact(pattern), across)
     };
     match (query, domain) {
-        (Query::GlobalId, Domain::Groups { aligned, .. } | Domain::Items { aligned, .. }) => stepping(aligned),
+        (Query::GlobalId, Domain::Groups { alignment, .. } | Domain::Items { alignment, .. }) => {
+            stepping(alignment[dimension])
+        }
         (Query::LocalId, _) if size == lanes => Shape { spread: Spread::Exact(pattern), ..Shape::constant(0) },
-        (Query::LocalId, Domain::Groups { .. }) => stepping(true),
+        (Query::LocalId, Domain::Groups { .. }) => stepping(u32::MAX),
         (_, Domain::Groups { .. }) => Shape::UNIFORM,
         // From here on, gangs pay no heed to where groups begin.
-        (Query::GroupId, _) if size == 1 => stepping(true),
+        (Query::GroupId, _) if size == 1 => stepping(u32::MAX),
         (Query::GroupId, _) if size % gang.extent()[dimension] == 0 => Shape::UNIFORM,
         (Query::GroupId, _) if size % lanes == 0 => Shape::new(Spread::SAME, across),
         (Query::GroupId, _) => Shape::new(Spread::Likely(Pattern::ZERO), across),
-        _ if size % lanes == 0 => stepping(true),
+        _ if size % lanes == 0 => stepping(u32::MAX),
         _ => Shape::new(Spread::Likely(pattern), across),
     }
 }

@@ -21,7 +21,7 @@ mod unmask;
 
 use weftcl_ir::{BinaryOp, Builder, Conversion, Function, Op, Predicate, Scalar, Type, Value};
 
-pub(crate) use self::choice::candidates;
+pub(crate) use self::choice::Ranking;
 use self::emit::Callees;
 pub(crate) use self::gang::Gang;
 pub(crate) use self::layout::LOCAL_REGION_BYTES;
@@ -32,15 +32,15 @@ use crate::dump::Topic;
 use crate::optimise::{Stage, tidy};
 use crate::{Backend, dump};
 
-/// What a kernel's entry point is given to run. `aligned` says that the global id of each vector's lane 0 is a
-/// multiple of the vector's extent.
+/// What a kernel's entry point is given to run. `alignment` is how many low bits are zero, in x and y, in the global
+/// id at which vectors are counted from: that of a group, or of the range.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Domain {
     /// Whole groups of this size.
-    Groups { local: [u64; 3], aligned: bool },
+    Groups { local: [u64; 3], alignment: [u32; 2] },
     /// Work-items, of a kernel with no barrier and no local memory. They belong to groups of size `local`, but
     /// gangs need not keep within those. `small_ids` says that all ids fit 31 bits.
-    Items { local: [u64; 3], aligned: bool, small_ids: bool },
+    Items { local: [u64; 3], alignment: [u32; 2], small_ids: bool },
 }
 
 impl Domain {

@@ -84,11 +84,11 @@ impl Windows {
     pub fn covering(elements: impl Iterator<Item = i64>, lanes: usize) -> Self {
         let mut elements: Vec<i64> = elements.collect();
         elements.sort_unstable();
-        let (first, end) = (elements[0], elements[elements.len() - 1] + 1);
+        let (first, end) = (elements[0], elements[elements.len() - 1].saturating_add(1));
         let mut starts: Vec<i64> = Vec::new();
         for element in elements {
-            if starts.last().is_none_or(|start| element >= start + lanes as i64) {
-                starts.push(element.min(end - lanes as i64).max(first));
+            if starts.last().is_none_or(|start| element.abs_diff(*start) >= lanes as u64) {
+                starts.push(element.min(end.saturating_sub(lanes as i64)).max(first));
             }
         }
         Self { starts, lanes, end }

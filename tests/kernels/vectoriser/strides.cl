@@ -89,3 +89,17 @@ kernel void mostly_contiguous(global const int *in, global int *out, int n, int 
     int x = get_global_id(0), row = get_global_id(1) * n;
     out[row + (x + 7) % n] = in[row + clamp(x - 2, 0, n - 1)] + in[row + (x ^ gap)] + in[x / 40] + in[3 * min(x, 80)];
 }
+
+// Memory follows the second dimension, so the lanes may too.
+//! launch by_columns global=37,70
+//! buffer float[2590] random=-9..9
+//! buffer float[2590] random=-9..9
+//! buffer float[2590] random=-9..9
+kernel void by_columns(global const float *in, global float *sums, global float *turned) {
+    int row = get_global_id(0), column = get_global_id(1);
+    if (row == 36)
+        return;
+    for (int k = 0; k < 30; k++)
+        sums[row * 70 + column] += in[row * 70 + k] * in[k * 70 + (column ^ 1)];
+    turned[column * 37 + row] += in[row * 70 + column];
+}
