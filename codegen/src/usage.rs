@@ -6,6 +6,8 @@ use weftcl_ir::{Func, Global, Module, Op, Query, Space, Span};
 
 use crate::{BuildError, MAX_LOCAL_BYTES, MAX_PRIVATE_BYTES};
 
+const MAX_INLINED_SIZE: u64 = 2_000_000;
+
 /// Totals for a function and its callees.
 #[derive(Clone, Copy, Default)]
 pub(crate) struct Totals {
@@ -13,6 +15,8 @@ pub(crate) struct Totals {
     pub private_bytes: u64,
     /// Instructions, with each call counting its callee's.
     pub size: u64,
+    /// The same, counting only the callees that must be inlined because they reach a barrier.
+    inlined_size: u64,
     pub has_loop: bool,
     pub has_barrier: bool,
     pub prints: bool,
@@ -78,6 +82,10 @@ impl<'m> Survey<'m> {
                     format!("kernel '{name}' needs {bytes} bytes of {space} memory; the limit is {limit}"),
                 );
             }
+        }
+        if usage.totals.has_barrier && usage.totals.inlined_size > MAX_INLINED_SIZE {
+            let name = &function.name;
+            self.error(function.span, format!("kernel '{name}' has over {MAX_INLINED_SIZE} instructions once the calls that reach a barrier are expanded"));
         }
         usage
     }
@@ -150,6 +158,7 @@ impl<'m> Survey<'m> {
     fn add_inst(&mut self, summary: &mut Summary, op: Op, span: Span) {
         let totals = &mut summary.totals;
         totals.size = totals.size.saturating_add(1);
+        totals.inlined_size = totals.inlined_size.saturating_add(1);
         match op {
             Op::Barrier => totals.has_barrier = true,
             Op::Printf => totals.prints = true,
@@ -160,6 +169,8 @@ impl<'m> Survey<'m> {
                 let inner = self.visit(callee, span);
                 totals.private_bytes = totals.private_bytes.max(inner.private_bytes);
                 totals.size = totals.size.saturating_add(inner.size);
+                totals.inlined_size =
+                    totals.inlined_size.saturating_add(inner.inlined_size * u64::from(inner.has_barrier));
                 totals.has_loop |= inner.has_loop;
                 totals.has_barrier |= inner.has_barrier;
                 totals.prints |= inner.prints;

@@ -96,6 +96,7 @@ pub(super) struct Routine {
     pub inputs: Vec<Input>,
     /// Those of [`ScalarKernel::classes`], for the kernel.
     pub classes: Vec<Option<u16>>,
+    only_computes: bool,
     /// For one vector, callees included.
     pub private_bytes: u64,
 }
@@ -204,7 +205,9 @@ impl Prepared {
         }
         let tree = loops::canonicalise(&mut function);
         let classes = if func.index() == 0 { kernel.classes.clone() } else { Vec::new() };
-        let routine = Routine { function, tree, inputs, classes, private_bytes: frame_bytes + callee_bytes };
+        let only_computes = trips::only_computes(self, &function);
+        let routine =
+            Routine { function, tree, inputs, classes, only_computes, private_bytes: frame_bytes + callee_bytes };
         self.routines[func.index()] = Some(routine);
     }
 }

@@ -51,7 +51,7 @@ fn has_independent_trips(prepared: &Prepared, found: &CountedLoop<'_>) -> bool {
     let mut touches = Vec::new();
     for inst in found.insts() {
         match found.routine.function.op(inst) {
-            Op::Call(callee) if only_computes(prepared, prepared.routine(callee)) => {}
+            Op::Call(callee) if prepared.routine(callee).only_computes => {}
             op if op.is_pure() || matches!(op, Op::Unlikely | Op::CallResult(_)) => {}
             _ => match Touch::of(found.routine, inst) {
                 Some(touch) if touches.len() < MAX_ACCESSES => touches.push(touch),
@@ -70,10 +70,10 @@ fn has_independent_trips(prepared: &Prepared, found: &CountedLoop<'_>) -> bool {
 }
 
 /// Whether a function reads nothing that can change and writes nothing, like the rare paths of the math functions.
-fn only_computes(prepared: &Prepared, routine: &Routine) -> bool {
-    routine.function.insts().all(|inst| match routine.function.op(inst) {
+pub(super) fn only_computes(prepared: &Prepared, function: &Function) -> bool {
+    function.insts().all(|inst| match function.op(inst) {
         Op::Load(access) => access.space == Space::Constant,
-        Op::Call(callee) => only_computes(prepared, prepared.routine(callee)),
+        Op::Call(callee) => prepared.routine(callee).only_computes,
         op => op.is_pure() || matches!(op, Op::Unlikely | Op::CallResult(_)),
     })
 }
