@@ -3,6 +3,9 @@
 /// The height of the syntax tree: brackets, chains of operators, `else if` and declarators all count.
 pub const NESTING: u32 = 20_000;
 
+/// Loops within loops in one function. Several passes do work for every loop around every block.
+pub const LOOP_NESTING: u32 = 256;
+
 /// Macro calls within macro arguments, and brackets and operators within `#if`.
 pub const PREPROCESSOR_NESTING: usize = 1024;
 

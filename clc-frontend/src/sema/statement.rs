@@ -10,6 +10,7 @@ use super::switch::Switch;
 use super::types::{Qualified, Qualifiers, Ty};
 use super::{Checked, Sema};
 use crate::ast::{self, Expr, Location, Loop, Name, Stmt, StmtKind, Symbol, Unroll};
+use crate::limits;
 
 struct Label {
     block: Block,
@@ -26,6 +27,7 @@ pub struct Body {
     pub result_address: Option<Value>,
     pub break_target: Option<Block>,
     continue_target: Option<Block>,
+    open_loops: u32,
     pub switch: Option<Switch>,
     /// Whether a `switch` has no `default`, and so may only seem to let control past.
     pub has_open_switch: bool,
@@ -134,7 +136,13 @@ impl Sema<'_> {
         }
         self.code.block = body;
         let outer = (self.body.break_target.replace(exit), self.body.continue_target.replace(next));
+        self.body.open_loops += 1;
+        if self.body.open_loops == limits::LOOP_NESTING + 1 {
+            self.diagnostics
+                .error(repetition.body.location, format!("loops nest more than {} deep", limits::LOOP_NESTING));
+        }
         self.statement(repetition.body);
+        self.body.open_loops -= 1;
         (self.body.break_target, self.body.continue_target) = outer;
         self.code.enter(next);
         if !repetition.tests_first {

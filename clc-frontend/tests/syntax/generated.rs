@@ -72,7 +72,8 @@ fn doubling(first: &str, body: &str, count: usize) -> String {
 /// A name, a source and what its log says.
 type Excess = (&'static str, fn() -> String, &'static str);
 
-const EXCESSIVE: [Excess; 16] = [
+const EXCESSIVE: [Excess; 17] = [
+    ("nested_loops", || format!("void f(void) {{ {} ; }}", "for (;;)".repeat(10_000)), "loops nest more than 256"),
     (
         "anonymous_members",
         || format!("struct S {{ {} int x; {} }};", "struct {".repeat(17), "};".repeat(17)),
