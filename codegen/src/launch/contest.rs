@@ -133,7 +133,10 @@ impl Contest {
         ratios.sort_by(f32::total_cmp);
         let [low, median, high] = [1, 2, 3].map(|quarter| ratios[ratios.len() * quarter / 4]);
         let (ratio, is_decided) = if launches_differ {
-            (totals[1] / totals[0], ratios.len() >= DIFFERING_ROUNDS || (ratios.len() >= MAX_ROUNDS && low > 1.5))
+            let ratio = totals[1] / totals[0];
+            // The more rounds, the smaller the difference that counts.
+            let is_clear = ratios.len() >= 3 * MIN_ROUNDS && ratio.ln().abs() * (ratios.len() as f32).sqrt() > 2.5;
+            (ratio, is_clear || ratios.len() >= DIFFERING_ROUNDS)
         } else {
             (median, ratios.len() >= MAX_ROUNDS || (ratios.len() >= MIN_ROUNDS && (low > 1.05 || high < 0.9)))
         };

@@ -141,19 +141,24 @@ impl<'a> CountedLoop<'a> {
     pub fn open_copy(&self, out: &mut Builder<'_>, trips: u64) -> (Block, Block) {
         let [head, body, done]: [Block; 3] = std::array::from_fn(|_| out.function.add_block());
         let preheader = self.routine.tree.flow.predecessors(self.blocks[0])[0];
-        out.function.blocks[preheader].terminator.edges_mut()[0].block = head;
-        let mut counter = self.counter;
-        for &param in self.params() {
-            let copy = out.function.add_param(head, out.ty(param));
-            counter = if param == self.counter { copy } else { counter };
-        }
+        let entering = &mut out.function.blocks[preheader].terminator.edges_mut()[0];
+        entering.block = head;
+        let position = self.params().iter().position(|&param| param == self.counter).unwrap_or(0);
+        let start = entering.args[position];
+
+        out.block = preheader;
+        let first = out.binary_with(BinaryOp::Add, start, self.bias as u64);
+        let (starts, room) =
+            (out.compare(self.predicate, first, self.bound), out.binary(BinaryOp::Sub, self.bound, first));
+        let spare = out.binary_with(BinaryOp::URem, room, trips * self.steps[&self.counter] as u64);
+        let distance = out.binary(BinaryOp::Sub, room, spare);
+        let end = out.binary(BinaryOp::Add, start, distance);
+        let end = out.select(starts, end, start);
+
         out.block = head;
-        let first = out.binary_with(BinaryOp::Add, counter, self.bias as u64);
-        let (room, needed) = (out.binary(BinaryOp::Sub, self.bound, first), trips * self.steps[&self.counter] as u64);
-        let needed = out.constant(out.ty(room), needed);
-        let (starts, lasts) =
-            (out.compare(self.predicate, first, self.bound), out.compare(Predicate::ULe, needed, room));
-        let fits = out.binary(BinaryOp::And, starts, lasts);
+        let params: Operands =
+            self.params().iter().map(|&param| out.function.add_param(head, out.function.ty(param))).collect();
+        let fits = out.compare(Predicate::Ne, params[position], end);
         out.branch(fits, body, done);
         out.block = body;
         (head, done)

@@ -156,7 +156,7 @@ impl Prepared {
 
     fn replace_kernel(&mut self, function: &Function, more_inputs: &[Input]) {
         if let Some(kernel) = &mut self.routines[0] {
-            kernel.function = tidy(function, Stage::Scalar);
+            kernel.function = simplified(function);
             kernel.tree = loops::canonicalise(&mut kernel.function);
             kernel.inputs.extend(more_inputs);
         }
@@ -199,10 +199,7 @@ impl Prepared {
         binder.bind_insts(self, frame_bytes);
         let inputs = binder.inputs.into_iter().map(|(input, _)| input).collect();
 
-        let mut function = tidy(&function, Stage::Scalar);
-        if words::merge(&mut function) {
-            function = tidy(&function, Stage::Scalar);
-        }
+        let mut function = simplified(&function);
         let tree = loops::canonicalise(&mut function);
         let classes = if func.index() == 0 { kernel.classes.clone() } else { Vec::new() };
         let only_computes = trips::only_computes(self, &function);
@@ -210,6 +207,11 @@ impl Prepared {
             Routine { function, tree, inputs, classes, only_computes, private_bytes: frame_bytes + callee_bytes };
         self.routines[func.index()] = Some(routine);
     }
+}
+
+fn simplified(function: &Function) -> Function {
+    let mut function = tidy(function, Stage::Scalar);
+    if words::merge(&mut function) { tidy(&function, Stage::Scalar) } else { function }
 }
 
 fn is_small(function: &Function, kinds: &FxHashMap<Value, ParamKind>, root: Value) -> bool {

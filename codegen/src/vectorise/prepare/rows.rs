@@ -19,8 +19,7 @@ pub(super) fn unroll(routine: &Routine, divergence: &Divergence, patterns: &Patt
     let tree = &routine.tree;
     let mut unrolled = None;
     for (current, data) in &tree.loops.all {
-        let is_uniform = tree.exit(data.header).is_some_and(|exit| !divergence.masked.contains(exit));
-        let Some(found) = is_uniform.then(|| CountedLoop::of(routine, current)).flatten() else { continue };
+        let Some(found) = CountedLoop::of(routine, current) else { continue };
         let Some(trips) = trips_to_fill_a_vector(&found, divergence, patterns) else { continue };
         let mut out = Builder::at(unrolled.get_or_insert_with(|| routine.function.clone()), Function::ENTRY);
         let (head, done) = found.open_copy(&mut out, trips);
@@ -40,9 +39,9 @@ fn trips_to_fill_a_vector(found: &CountedLoop<'_>, divergence: &Divergence, patt
         return None;
     }
     let wanted = |touch: Touch| {
-        let Spread::Exact(pattern) = divergence.shape(touch.base).spread else { return None };
         let step = found.steps.get(&touch.base)?.unsigned_abs();
-        let trips = (lanes * touch.bytes.min(4) as u64).checked_div(step)?;
+        let Spread::Exact(pattern) = divergence.shape(touch.base).spread else { return None };
+        let trips = (lanes * 4).checked_div(step)?;
         (patterns.get(pattern)[1].unsigned_abs() >= trips * step).then_some(trips)
     };
     let trips = found.insts().filter_map(|inst| wanted(Touch::of(routine, inst)?)).max()?;
