@@ -1,7 +1,9 @@
-"""Time CLBlast's sgemm and clFFT's transforms on the only driver in sight, check them, and print GFLOPS as JSON."""
+"""Time a library's routine on the only driver in sight, check its result, and print its GFLOPS.
+
+python libraries.py sgemm ORDER | fft BATCH LENGTH...
+"""
 
 import ctypes
-import json
 import sys
 import time
 from collections.abc import Callable
@@ -70,10 +72,6 @@ def fft(batch: int, *shape: int) -> float:
     return 5e-9 * signal.size * np.log2(signal.size / batch) / seconds
 
 
-JOBS: dict[str, Callable[[], dict[str, float]]] = {
-    "clblast": lambda: {f"sgemm {order}": sgemm(order) for order in (256, 1024)},
-    "clfft": lambda: {"512 of 1024": fft(512, 1024), "512 of 1001": fft(512, 1001), "512 x 512": fft(1, 512, 512)},
-}
-
 if __name__ == "__main__":
-    print(json.dumps(JOBS[sys.argv[1]]()))
+    routine, *sizes = sys.argv[1:]
+    print(sgemm(int(sizes[0])) if routine == "sgemm" else fft(*map(int, sizes)))

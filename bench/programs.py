@@ -6,7 +6,6 @@ tests itself before it measures; clpeak checks nothing. A wrong result or a fail
 """
 
 import argparse
-import json
 import math
 import re
 import statistics
@@ -45,15 +44,15 @@ Rates = dict[str, float]
 Run = Callable[[list[str]], str]
 
 
-def library(name: str, run: Run) -> Rates:
-    rates = json.loads(run([sys.executable, str(Path(__file__).with_name("libraries.py")), name]))
-    return {f"{label}, GFLOPS": rate for label, rate in rates.items()}
+def library(arguments: str, run: Run) -> Rates:
+    return {"GFLOPS": float(run([sys.executable, str(Path(__file__).with_name("libraries.py")), *arguments.split()]))}
 
 
 def hashcat(mode: int, run: Run) -> Rates:
     # It refuses some versions of PoCL unless forced. The last field of its result is hashes per second.
     report = run(f"hashcat -b -m {mode} -D 1 --force --machine-readable --quiet".split())
-    return {"kH/s": int(rate) / 1000 for rate in re.findall(rf"^1:{mode}:.*:(\d+)$", report, re.MULTILINE)}
+    result = re.search(rf"^1:{mode}:.*:(\d+)$", report, re.MULTILINE)
+    return {"kH/s": int(result[1]) / 1000} if result else {}
 
 
 def clpeak(test: str, run: Run) -> Rates:
@@ -62,7 +61,11 @@ def clpeak(test: str, run: Run) -> Rates:
 
 
 JOBS: dict[str, Callable[[Run], Rates]] = {
-    **{name: partial(library, name) for name in ("clblast", "clfft")},
+    **{f"clblast sgemm {order}": partial(library, f"sgemm {order}") for order in (256, 1024)},
+    **{
+        f"clfft {batch} of {shape.replace(' ', 'x')}": partial(library, f"fft {batch} {shape}")
+        for batch, shape in [(512, "1024"), (512, "1001"), (512, "729"), (1, "512 512")]
+    },
     **{f"hashcat {name}": partial(hashcat, mode) for name, mode in HASH_MODES.items()},
     **{
         f"clpeak {test}": partial(clpeak, test)
