@@ -57,9 +57,13 @@ fn run_launch(device: &Device, program: &Program, launch: &Launch) -> Result<Con
     let kernel = program.kernel(&launch.kernel)?.printing_to(Arc::new(move |text| sink.lock().unwrap().extend(text)));
     let buffers = launch.buffers().map(|buffer| Buffer::from_slice(&buffer.initial)).collect::<Result<Vec<_>, _>>()?;
     let mut next_buffer = buffers.iter();
+    let pass = |buffer| match launch.is_unbounded {
+        true => Argument::Pointer(Buffer::address(buffer), Some(buffer)),
+        false => Argument::Buffer(buffer),
+    };
     let arguments = launch.parameters.iter().filter_map(|parameter| match parameter {
-        Parameter::Buffer(_) => next_buffer.next().map(Argument::Buffer),
-        Parameter::Same(index) => buffers.get(*index).map(Argument::Buffer),
+        Parameter::Buffer(_) => next_buffer.next().map(pass),
+        Parameter::Same(index) => buffers.get(*index).map(pass),
         Parameter::Value(bytes) => Some(Argument::Bytes(bytes)),
         Parameter::Local(size) => Some(Argument::Local(*size)),
     });

@@ -20,6 +20,8 @@ pub struct Launch {
     pub parameters: Vec<Parameter>,
     pub prints: String,
     pub is_self_checking: bool,
+    /// Whether buffers are passed as bare pointers, so that the compiler knows neither their sizes nor their overlap.
+    pub is_unbounded: bool,
 }
 
 pub enum Parameter {
@@ -88,6 +90,7 @@ impl Launch {
                 Some(("global", text)) => launch.global = sizes(text)?,
                 Some(("local", text)) => launch.local = Some(sizes(text)?),
                 Some(("offset", text)) => launch.offset = Some(sizes(text)?),
+                None if setting == "unbounded" => launch.is_unbounded = true,
                 Some(("ulps", text)) => launch.ulps = text.parse()?,
                 _ => return Err(format!("{setting:?} is no setting of a launch").into()),
             }

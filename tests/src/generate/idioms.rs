@@ -1,7 +1,7 @@
 //! Regular code, which the vectoriser has fast paths for and random statements seldom form: loops along a row, runs of
 //! neighbouring accesses, exchanges through local memory, and a lock.
 
-use super::memory::{INPUT_WORDS, Layout};
+use super::memory::{INPUT_WORDS, Layout, MAX_ITEMS};
 use super::statement::BARRIER;
 use super::types::Type;
 use super::{Generator, Node};
@@ -43,7 +43,13 @@ impl Generator {
         let statements = (0..count).map(|_| {
             let depth = self.random.usize(..3);
             if self.one_in(3) {
-                let text = self.pick(&["sum += @;", "sum ^= @;", "sum = max(sum, @);", "sum = sum * 3 + @;"]);
+                let text = self.pick(&[
+                    "{ uint x = @; if (x % 3 == 0) sum += x; }",
+                    "sum += @;",
+                    "sum ^= @;",
+                    "sum = max(sum, @);",
+                    "sum = sum * 3 + @;",
+                ]);
                 return Node::statement(text, [self.expression(Type::UINT, depth, false)]);
             }
             let (cell, ty) = self.swept_cell(&sweep, sweep.looks_around);
@@ -70,15 +76,31 @@ impl Generator {
             _ => length.to_string(),
         };
         let (start, step) = (self.pick(&[0, 0, 0, 1, 5]), self.pick(&[1, 1, 1, 1, 2, 3]));
+        let mut test = String::new();
         let header = match self.random.usize(..6) {
             0 => format!("int {name} = {end} - 1; {name} >= {start}; {name} -= {step}"),
             1 => format!("int {name} = {start}; {name} <= {end} - 1; {name} += {step}"),
+
+            2 => {
+                test = format!("if ({name} >= {end}) break;\n");
+                format!("{ty} {name} = {start};; {name} += {step}")
+            }
             _ => format!("{ty} {name} = {start}; {name} < {end}; {name} += {step}"),
         };
         self.cost += cells;
         let (sweep, count) =
             (Sweep { layout, position: name, slack, looks_around: self.one_in(3) }, self.random.usize(1..4));
-        Node::statement(format!("for ({header}) {{\n@}}"), [self.swept_statements(sweep, count)])
+        Node::statement(format!("for ({header}) {{\n{test}@}}"), [self.swept_statements(sweep, count)])
+    }
+
+    /// Walks a pointer along the input.
+    pub(super) fn pointer_loop(&mut self) -> Node {
+        let (ty, step) = (self.pick(&["uchar", "ushort", "uint"]), self.pick(&[1, 1, 2, 256]));
+        let (start, length) = (self.index(MAX_ITEMS, 1, false), self.index(12, 1, false));
+        let text = format!(
+            "for (global const {ty} *p = (global const {ty} *)in + @, *end = p + @ * {step}; p < end; p += {step}) sum = sum * 3 + *p;"
+        );
+        Node::statement(text, [start, length])
     }
 
     pub(super) fn cluster(&mut self) -> Node {

@@ -200,9 +200,11 @@ impl Generator {
         let words = format!("buffer uint[{}] random", self.output_words);
         let twin = if self.one_in(3) { "same 0" } else { &words };
         let input = self.pick(&["random", "random", "random=0..8", "random=0..300"]);
-        let mut text =
-            format!("//! launch test {shape}\n//! {words}\n//! {twin}\n//! buffer uint[{INPUT_WORDS}] {input}\n");
-        text += &format!("//! buffer uint[72] 0 random\n{values}");
+        let unbounded = if self.one_in(6) { " unbounded" } else { "" };
+        let mut text = format!(
+            "//! launch test {shape}{unbounded}\n//! {words}\n//! {twin}\n//! buffer uint[{INPUT_WORDS}] {input}\n"
+        );
+        text += &format!("//! buffer uint[96] 0 random\n{values}");
         if self.is_shared_an_argument {
             text += &format!("\n//! local {}", 4 * MAX_ITEMS);
         }

@@ -85,11 +85,21 @@ impl Generator {
         let kind = if self.is_regular && !self.one_in(5) {
             self.pick(&[18, 18, 26, 26, 27, 23])
         } else {
-            self.random.usize(..34)
+            self.random.usize(..36)
         };
         Some(match kind {
             26 if flow.repeats <= 4 => self.row_loop(),
             27 => self.cluster(),
+            30 if flow.repeats <= 16 => self.pointer_loop(),
+            29 => {
+                let (test, address) = (self.condition(0, false), self.address(Type::UINT)?);
+                let other = if self.has_barriers { "shared" } else { "in" };
+                let spaces = "(to_global(p) != 0) + 2 * (to_local(p) != 0) + 4 * (to_private(p) != 0)";
+                Node::statement(
+                    format!("{{ const uint *p = @ ? @ : (const uint *){other}; sum += *p + {spaces}; }}"),
+                    [test, address],
+                )
+            }
             28 if !self.is_portable && self.one_in(20) => self.locked_update(),
             18 if self.is_regular && !flow.is_together => return None,
             0..=2 => self.declaration(),
@@ -125,7 +135,12 @@ impl Generator {
         let (shape, text, children) = match (kind, addresses) {
             (0..=2, _) if length * ty.lanes <= 70 => {
                 let given = values(&vec![ty; length.min(kind + 1)]);
-                (Shape::Array(ty, length), format!("{ty} {name}[{length}] = {{@}};"), vec![given])
+                let attribute = if length == 9 && kind == 0 { " __attribute__((aligned(128)))" } else { "" };
+                (Shape::Array(ty, length), format!("{ty} {name}[{length}]{attribute} = {{@}};"), vec![given])
+            }
+            (6, _) if ty.lanes == 1 && length > 8 => {
+                let constants: Vec<String> = (0..length).map(|index| (index * 37 % 101).to_string()).collect();
+                (Shape::Array(ty, length), format!("{ty} {name}[] = {{{}}};", constants.join(", ")), Vec::new())
             }
             (3, _) => (
                 Shape::Record,
@@ -304,6 +319,10 @@ impl Generator {
                 let function = self.pick(&["add", "xor", "max"]);
                 Node::statement(format!("{before} atomic_{function}(&shared[x / 3 % size], x); {after}"), [value])
             }
+            9 => Node::statement(
+                format!("{before} sum += atomic_cmpxchg(&shared[lid], shared[lid] ^ x % 2, x); {after}"),
+                [value],
+            ),
             3 => Node::statement(format!("{before} if (x % 3) shared[size - 1 - lid] ^= x; {after}"), [value]),
             _ => Node::statement(format!("{before} shared[lid] = x; {after}"), [value]),
         }
@@ -334,13 +353,24 @@ impl Generator {
 
     /// Each kind has counters of its own, as different kinds do not commute.
     fn atomic(&mut self) -> Node {
-        let (kind, value) = (self.random.usize(..9), self.expression(Type::UINT, 1, false));
-        let counter = Node::fixed(format!("&counters[{} + @]", 8 * kind.min(7) + 8), [self.index(8, 1, false)]);
+        let functions = [
+            ("add", "uint"),
+            ("xor", "uint"),
+            ("max", "uint"),
+            ("min", "uint"),
+            ("or", "uint"),
+            ("and", "uint"),
+            ("max", "int"),
+            ("min", "int"),
+        ];
+        let (kind, value) = (self.random.usize(..14), self.expression(Type::UINT, 1, false));
+        let counter = Node::fixed(format!("&counters[{} + @]", 8 * kind + 8), [self.index(8, 1, false)]);
         match kind {
-            0..=4 => {
-                Node::statement(format!("atomic_{}(@, @);", ["add", "xor", "max", "min", "or"][kind]), [counter, value])
-            }
-            5 => {
+            0..8 => Node::statement(
+                format!("atomic_{}((global {ty} *)@, ({ty})@);", functions[kind].0, ty = functions[kind].1),
+                [counter, value],
+            ),
+            8 => {
                 let retry = "do { seen = old; old = atomic_cmpxchg(p, seen, seen + x); } while (old != seen);";
                 Node::statement(
                     format!("{{ global uint *p = @; uint x = @, old = 0, seen; {retry} }}"),
@@ -348,7 +378,12 @@ impl Generator {
                 )
             }
             // The tickets are the same in whatever order they are drawn.
-            6 => Node::statement("atomic_add(&counters[2], atomic_inc(@));", [counter]),
+            9 => Node::statement("atomic_add(&counters[2], atomic_inc(@));", [counter]),
+            10 => Node::statement("atomic_xchg(@, m);", [counter]),
+            11 if !self.is_portable => Node::statement(
+                "atom_add((global ulong *)counters + 2 + @, @);",
+                [self.index(2, 1, false), self.expression(Type::ULONG, 1, false)],
+            ),
             _ => {
                 let text = format!("{{ uint x = atomic_{}(&@, @); sum += x; }}", self.pick(&["add", "xchg", "and"]));
                 Node::statement(text, [self.cell(Some(0), 1).0, value])
