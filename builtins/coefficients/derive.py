@@ -130,7 +130,7 @@ def approximations(form: Format) -> Iterator[Approximation]:
     exp_reach = half_octave * mp.ln2
     yield exponential_tail("EXP_TAIL", mp.e, "e", around_zero(exp_reach), pick(4, 9))
     yield exponential_tail("EXP2_TAIL", 2, "2", around_zero(half_octave), pick(4, 9))
-    yield exponential_tail("EXP10_TAIL", 10, "10", around_zero(half_octave * mp.log10(2)), pick(4, 9))
+    yield exponential_tail("EXP10_TAIL", 10, "10", around_zero(half_octave * mp.log10(2)), pick(5, 9))
     yield Approximation(
         "EXPM1_TAIL",
         "(e^x - 1 - x) / x^2",
@@ -161,7 +161,7 @@ def approximations(form: Format) -> Iterator[Approximation]:
     yield even_tail("QUADRANT_COS_TAIL", "cos r", mp.cos, mp.pi / 4 + slack, pick(2, 5))
     yield odd_ratio("TAN", "tan r", mp.tan, squares_to(mp.pi / 4 + slack), pick(1, 3), pick(2, 3), fixed=[1])
     yield odd_ratio("SINPI", "sin(pi r)", mp.sinpi, squares_to(0.5), pick(4, 8))
-    yield odd_ratio("TANPI", "tan(pi r)", lambda r: mp.tan(mp.pi * r), squares_to(0.25), pick(2, 3), pick(2, 3))
+    yield odd_tail("TANPI_TAIL", "tan(pi r)", lambda r: mp.tan(mp.pi * r), 0.25, pick(5, 13), mp.pi)
     yield odd_tail("ASIN_TAIL", "asin r", mp.asin, 0.5, pick(4, 11))
     yield odd_tail("ATAN_TAIL", "atan r", mp.atan, 0.41422, pick(3, 9))
 

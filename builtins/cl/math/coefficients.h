@@ -50,12 +50,13 @@
     x, 0x1.ebf9b4p-3f), \
     x, 0x1.62e424p-1f)
 
-// (10^x - 1) / x, on [-0.151, 0.151]. Adds at most 1.07 ulp.
-#define EXP10_TAIL(x) MAD(MAD(MAD(MAD(0x1.11ee28p-1f, \
-    x, 0x1.2d8394p+0f), \
-    x, 0x1.04762p+1f), \
-    x, 0x1.5350cep+1f), \
-    x, 0x1.26bb12p+1f)
+// (10^x - 1) / x, on [-0.151, 0.151]. Adds at most 0.04 ulp.
+#define EXP10_TAIL(x) MAD(MAD(MAD(MAD(MAD(0x1.a21ba4p-3f, \
+    x, 0x1.15606cp-1f), \
+    x, 0x1.2bdf08p+0f), \
+    x, 0x1.046fa8p+1f), \
+    x, 0x1.535244p+1f), \
+    x, 0x1.26bb1cp+1f)
 
 // (e^x - 1 - x) / x^2, on [-0.347, 0.347]. Adds at most 0.24 ulp.
 #define EXPM1_TAIL(x) MAD(MAD(MAD(MAD(0x1.6bd5e4p-10f, \
@@ -124,13 +125,13 @@
     x, -0x1.4abbfp+2f), \
     x, 0x1.921fb6p+1f)
 
-// tan(pi r) / r of x = r^2, on [0, 0.0625]. Adds at most 0.47 ulp.
-#define TANPI_NUMERATOR(x) MAD(MAD(0x1.50ea38p-2f, \
-    x, -0x1.b9f8bep+1f), \
-    x, 0x1.921fb6p+1f)
-#define TANPI_DENOMINATOR(x) MAD(MAD(0x1.8e52f8p+0f, \
-    x, -0x1.18e4bep+2f), \
-    x, 0x1p+0f)
+// (tan(pi r) - its first term) / r^3 of x = r^2, on [0, 0.0625]. Adds at most 0.30 ulp.
+#define TANPI_TAIL(x) MAD(MAD(MAD(MAD(MAD(0x1.a9c242p+14f, \
+    x, 0x1.cb4ed6p+9f), \
+    x, 0x1.6c17c2p+9f), \
+    x, 0x1.42a3acp+7f), \
+    x, 0x1.468df8p+5f), \
+    x, 0x1.4abb5cp+3f)
 
 // (asin r - its first term) / r^3 of x = r^2, on [0, 0.25]. Adds at most 0.08 ulp.
 #define ASIN_TAIL(x) MAD(MAD(MAD(MAD(0x1.595c6ep-5f, \
@@ -409,15 +410,21 @@
     x, -0x1.4abbce625be52p+2), \
     x, 0x1.921fb54442d18p+1)
 
-// tan(pi r) / r of x = r^2, on [0, 0.0625]. Adds at most 0.46 ulp.
-#define TANPI_NUMERATOR(x) MAD(MAD(MAD(-0x1.71dc5687ac8b5p-6, \
-    x, 0x1.b77c5845fbb86p-1), \
-    x, -0x1.fd18f33161ff6p+1), \
-    x, 0x1.921fb54442d18p+1)
-#define TANPI_DENOMINATOR(x) MAD(MAD(MAD(-0x1.9a253c8a176aep-3, \
-    x, 0x1.230626c3c8d56p+1), \
-    x, -0x1.2393b234d336ep+2), \
-    x, 0x1p+0)
+// (tan(pi r) - its first term) / r^3 of x = r^2, on [0, 0.0625]. Adds at most 0.12 ulp.
+#define TANPI_TAIL(x) MAD(MAD(MAD(MAD(MAD(MAD(MAD(MAD(MAD(MAD(MAD(MAD(MAD(0x1.45024acd8c655p+32, \
+    x, -0x1.1b42ea9dd68e6p+30), \
+    x, 0x1.c9aef005ead38p+27), \
+    x, -0x1.b52b94e778e06p+22), \
+    x, 0x1.cb0eda8579735p+21), \
+    x, 0x1.2f2403496a134p+19), \
+    x, 0x1.48baa22d9eabbp+17), \
+    x, 0x1.45b568c0fcc8bp+15), \
+    x, 0x1.45f6c7a9a52f7p+13), \
+    x, 0x1.45f307c3c772ap+11), \
+    x, 0x1.45f473ef7d774p+9), \
+    x, 0x1.45fff9b059be6p+7), \
+    x, 0x1.466bc6776335ap+5), \
+    x, 0x1.4abbce625bdf2p+3)
 
 // (asin r - its first term) / r^3 of x = r^2, on [0, 0.25]. Adds at most 0.13 ulp.
 #define ASIN_TAIL(x) MAD(MAD(MAD(MAD(MAD(MAD(MAD(MAD(MAD(MAD(MAD(0x1.057173a51ee06p-5, \

@@ -63,9 +63,10 @@ real tanpi(real x) {
     real rest = within_turn(ABS(x));
     real rounded = MAD(rest, 2, ROUNDER);
     real r = MAD(rounded - ROUNDER, -0.5f, rest);
+    real square = r * r;
+    real tangent = MAD(r, PI_HIGH, r * MAD(TANPI_TAIL(square), square, PI_MIDDLE));
     // The zeros and poles after one and two quarter turns are reached from below.
     word steps = TO_WORD(rounded);
-    r = r == 0 ? TO_REAL((steps + 1) << (REAL_BITS - 2) & SIGN_MASK) : r;
-    real square = r * r;
-    return FLIP(turned_tangent(TANPI_NUMERATOR(square) * r, TANPI_DENOMINATOR(square), steps), SIGN_OF(x));
+    tangent = r == 0 ? TO_REAL((steps + 1) << (REAL_BITS - 2) & SIGN_MASK) : tangent;
+    return FLIP(steps & 1 ? -1 / tangent : tangent, SIGN_OF(x));
 }
