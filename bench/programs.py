@@ -6,6 +6,7 @@ tests itself before it measures; clpeak checks nothing. A wrong result or a fail
 """
 
 import argparse
+import json
 import math
 import re
 import statistics
@@ -39,6 +40,9 @@ HASH_MODES = {
     "bcrypt": 3200,
     "wpa": 22000,
 }
+# For these, hashcat's benchmark times a single pass, which holds the first launches and so is not warm.
+ITERATED_HASHES = ["sha512crypt", "bcrypt", "wpa"]
+HASHCAT_OUT_OF_TIME = 4
 
 Rates = dict[str, float]
 Run = Callable[[list[str]], str]
@@ -55,6 +59,20 @@ def hashcat(mode: int, run: Run) -> Rates:
     return {"kH/s": int(result[1]) / 1000} if result else {}
 
 
+def hashcat_sustained(mode: int, run: Run) -> Rates:
+    """Tries words in capitals, which cannot match, on hashcat's own example for a few seconds."""
+    description = run(f"hashcat --hash-info -m {mode} --machine-readable --quiet".split())
+    example = json.loads(description)[str(mode)]["example_hash"]
+    options = f"-m {mode} -a 3 -D 1 -O -w 3 --force --runtime 3 --status-json --potfile-disable --restore-disable"
+    try:
+        report = run(["hashcat", *options.split(), example, "?u" * 8])
+    except subprocess.CalledProcessError as error:
+        if error.returncode != HASHCAT_OUT_OF_TIME:
+            raise
+        report = error.output
+    return {"kH/s": int(re.findall(r'"speed": (\d+)', report)[-1]) / 1000}
+
+
 def clpeak(test: str, run: Run) -> Rates:
     report = run(["clpeak", f"--{test}"])
     return {name: float(rate) for name, rate in re.findall(r"((?:float|double|int)\d*) +: ([\d.]+)", report)}
@@ -67,6 +85,7 @@ JOBS: dict[str, Callable[[Run], Rates]] = {
         for batch, shape in [(512, "1024"), (512, "1001"), (512, "729"), (1, "512 512")]
     },
     **{f"hashcat {name}": partial(hashcat, mode) for name, mode in HASH_MODES.items()},
+    **{f"hashcat-sustained {name}": partial(hashcat_sustained, HASH_MODES[name]) for name in ITERATED_HASHES},
     **{
         f"clpeak {test}": partial(clpeak, test)
         for test in ("global-bandwidth", "compute-sp", "compute-dp", "compute-integer")
@@ -78,7 +97,9 @@ def measure(job: str, driver: drivers.Driver, timeout: float) -> Rates:
     with driver.environment() as env:
         env["XDG_DATA_HOME"] = env["XDG_CACHE_HOME"]
         try:
-            return JOBS[job](partial(subprocess.check_output, env=env, text=True, timeout=timeout))
+            return JOBS[job](
+                partial(subprocess.check_output, stdin=subprocess.DEVNULL, env=env, text=True, timeout=timeout)
+            )
         except (OSError, subprocess.SubprocessError) as error:
             print(error, file=sys.stderr)
             return {}
@@ -92,7 +113,7 @@ def main() -> int:
     options = parser.parse_args()
     chosen = drivers.choose(options.drivers)
 
-    print(f"{'':36}" + "".join(f"{name:>12}" for name in [*chosen, "over best"]))
+    print(f"{'':40}" + "".join(f"{name:>12}" for name in [*chosen, "over best"]))
     ratios: dict[str, list[float]] = {}
     failed = False
     for job in filter(re.compile(options.only).search, JOBS):
@@ -101,7 +122,7 @@ def main() -> int:
         for label in dict.fromkeys(label for rates in results for label in rates):
             ours, *peers = (rates.get(label, math.nan) for rates in results)
             ratio = ours / max((rate for rate in peers if rate > 0), default=math.nan)
-            print(f"{job + ' ' + label:36}" + "".join(f"{rate:12.2f}" for rate in [ours, *peers, ratio]), flush=True)
+            print(f"{job + ' ' + label:40}" + "".join(f"{rate:12.2f}" for rate in [ours, *peers, ratio]), flush=True)
             if ratio > 0:
                 ratios.setdefault(job.split()[0], []).append(ratio)
     for program, values in ratios.items():
