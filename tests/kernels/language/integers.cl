@@ -14,6 +14,13 @@ TEST(promotions) {
     CHECK(small == -2);
 }
 
+TEST(widening_after_masks_and_shifts) {
+    int ones = HIDE(-1);
+    CHECK((long)(ones & INT_MAX) == INT_MAX && (long)(ones & (INT_MIN + 1)) == INT_MIN + 1);
+    CHECK((long)(int)((uint)ones >> 1) == INT_MAX && (long)(int)((uint)ones >> HIDE(32)) == -1);
+    CHECK((long)(int)(HIDE(ULONG_MAX) >> 32) == -1 && (long)(int)(HIDE(ULONG_MAX) >> 33) == INT_MAX);
+}
+
 TEST(division) {
     CHECK(HIDE(-7) / 2 == -3 && HIDE(-7) % 2 == -1 && HIDE(7) % -2 == 1);
     CHECK(HIDE(-7) / 2u == 0x7ffffffc && HIDE(-7L) / HIDE(2u) == -3);

@@ -247,6 +247,8 @@ impl Selector<'_> {
     }
 
     pub(super) fn extend_dword(&mut self, result: Reg, x: Value, is_signed: bool) -> Inst {
+        // The CPU does a plain move by renaming, which takes a cycle off a chain of table look-ups.
+        let is_signed = is_signed && self.upper_bound(x) > i32::MAX as u64;
         let (code, view) = if is_signed { (Movsxd_r64_rm32, View::Qword) } else { (Mov_r32_rm32, View::Dword) };
         Inst::new(code).def(result.viewed(view)).source(self.source(x))
     }

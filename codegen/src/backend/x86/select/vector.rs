@@ -259,7 +259,7 @@ impl Selector<'_> {
     }
 
     /// A number that no lane exceeds, judging by the last operation alone.
-    fn upper_bound(&self, value: Value) -> u64 {
+    pub(super) fn upper_bound(&self, value: Value) -> u64 {
         let ones = self.ty(value).scalar.ones();
         match self.op(value) {
             Op::Const(bits) => bits,
