@@ -20,6 +20,8 @@ const MAX_ROUNDS: usize = 41;
 const DIFFERING_ROUNDS: usize = 150;
 /// A longer round, as a multiple of its pair, was interrupted.
 const MAX_RATIO: f32 = 8.0;
+/// A challenger that takes this many times as long in each of its first two rounds is too costly to try further.
+const HOPELESS_RATIO: f32 = 4.0;
 
 pub(super) struct Contest {
     state: Mutex<State>,
@@ -140,7 +142,7 @@ impl Contest {
         } else {
             (median, ratios.len() >= MAX_ROUNDS || (ratios.len() >= MIN_ROUNDS && (low > 1.05 || high < 0.9)))
         };
-        if is_decided {
+        if is_decided || (!launches_differ && ratios.len() >= 2 && ratios[0] > HOPELESS_RATIO) {
             let (new, old) = (challenger.gang, state.champion.gang);
             dump::show(Topic::Variants, || format!("{name}: {new} takes {ratio:.2} of the time of {old}"));
             if ratio < 0.97 {

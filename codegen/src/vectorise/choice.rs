@@ -15,6 +15,8 @@ use crate::Backend;
 
 /// The most instructions, over all parts, of a gang with several.
 const MAX_SIZE: usize = 5000;
+/// The most instructions of a kernel that is still tried, though never first, with two parts.
+const MAX_PAIRED_SIZE: usize = 10_000;
 const MAX_PARTS: usize = 16;
 /// Both are this many times larger for a gang that holds its whole group: it needs no turns, and its masks fold.
 const WHOLE_GROUP_ALLOWANCE: usize = 4;
@@ -54,7 +56,7 @@ impl Ranking {
                     && if in_groups { vectors % count == 0 || count.is_power_of_two() } else { count.is_power_of_two() }
             })
         };
-        let mut ranked = Vec::new();
+        let (mut ranked, mut oversized_pair) = (Vec::new(), None);
         for parts in counts(1).flat_map(|rows| counts(0).map(move |columns| [columns, rows])) {
             let gang = Gang { parts, optimistic: model.presumes, ..probe }.fitted(domain);
             let count = gang.part_count();
@@ -65,6 +67,8 @@ impl Ranking {
                 || (share <= MAX_PARTS && share * model.size <= MAX_SIZE && private_bytes <= MAX_PRIVATE_BYTES)
             {
                 ranked.push((model.cycles_per_item(gang, domain), gang));
+            } else if count == 2 && model.size <= MAX_PAIRED_SIZE && private_bytes <= MAX_PRIVATE_BYTES {
+                oversized_pair.get_or_insert(gang);
             }
         }
         ranked.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -84,6 +88,10 @@ impl Ranking {
         }
         if model.single_cycles < 6.0 * best.0 {
             chosen.insert(usize::from(model.single_cycles > 0.7 * best.0), Gang::SINGLE);
+        }
+        // Long chains in a kernel too large for the limit still gain from a second part, once it is hot enough to pay.
+        if let Some(pair) = oversized_pair {
+            chosen.insert(1, pair);
         }
         Self { gangs: chosen, cycles: best.0, has_strides: model.has_strides }
     }
