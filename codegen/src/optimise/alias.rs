@@ -5,7 +5,7 @@
 
 use cranelift_entity::{EntityRef, SecondaryMap};
 use weftcl_ir::flow::Flow;
-use weftcl_ir::{Access, BinaryOp, Function, Module, Op, Space, Type, Value};
+use weftcl_ir::{Access, BinaryOp, Func, Function, Module, Op, Space, Type, Value};
 
 use super::MAX_SWEEPS;
 use super::edit::{Substitution, incoming, is_header, split_address};
@@ -36,6 +36,19 @@ impl Regions {
         let bits = Self::of_space(space).0 & if space == Space::Constant { u64::MAX } else { !Self::CONSTANT.0 };
         let index = (number % bits.count_ones() as usize) as u32;
         Self(1 << (bits.trailing_zeros() + if is_global { bits.count_ones() - 1 - index } else { index }))
+    }
+
+    /// All that an operation other than a call may touch or order, whatever its operands.
+    pub fn of_op(op: Op) -> Self {
+        match op {
+            Op::Load(access) | Op::Store(access) | Op::Clear(access) if !access.volatile => {
+                Self::of_space(access.space)
+            }
+            Op::Copy { target, source } => Self::of_op(Op::Store(target)).with(Self::of_op(Op::Load(source))),
+            Op::Unlikely => Self::NONE,
+            _ if op.has_effect() => Self::ALL,
+            _ => Self::NONE,
+        }
     }
 
     pub const fn with(self, other: Self) -> Self {
@@ -80,12 +93,20 @@ impl Footprint {
 pub struct RegionsOfValues(SecondaryMap<Value, Regions>);
 
 impl RegionsOfValues {
-    /// `params` has the regions of the function's parameters, or is empty.
-    pub fn find(module: &Module, function: &Function, flow: &Flow, params: &[Regions]) -> Self {
+    /// `params` has the regions of the function's parameters, or is empty. A call gets what its callee may `reach`.
+    pub fn find(
+        module: &Module,
+        function: &Function,
+        flow: &Flow,
+        params: &[Regions],
+        reach: impl Fn(Func) -> Regions,
+    ) -> Self {
         let mut regions = SecondaryMap::with_default(Regions::ALL);
         regions.resize(function.values.len());
-        for (value, inst) in function.values.iter().filter(|(_, inst)| inst.ty == Type::ADDRESS) {
+        for (value, inst) in &function.values {
             regions[value] = match inst.op {
+                Op::Call(callee) => reach(callee),
+                _ if inst.ty != Type::ADDRESS => continue,
                 Op::SlotAddress(slot) => Regions::allocation(Space::Private, slot.index(), false),
                 Op::GlobalAddress(global) => Regions::allocation(module.globals[global].space, global.index(), true),
                 Op::Param | Op::Undef | Op::Select | Op::Binary(BinaryOp::PtrAdd) => Regions::NONE,
@@ -149,6 +170,7 @@ impl RegionsOfValues {
             }
             Op::Fence => Some(Footprint::anywhere_in(Regions::SHARED)),
             Op::Unlikely => None,
+            Op::Call(_) => Some(Footprint::anywhere_in(self.0[value])),
             // A barrier spares private memory, but loading a value again costs less than keeping it across one.
             op => op.has_effect().then_some(Footprint::anywhere_in(Regions::ALL)),
         }

@@ -11,6 +11,7 @@ use smallvec::SmallVec;
 use weftcl_ir::flow::{Flow, Loops};
 use weftcl_ir::{Func, Function, Inlining, Op, Operands, Span, Type, Value};
 
+use super::alias::Regions;
 use super::edit::split_address;
 use super::folder::Folder;
 use super::promote::promote;
@@ -22,8 +23,10 @@ use super::{Launch, ParamFact, Setting};
 
 /// The size of all output up to which a call is inlined, in the quick tier; full effort allows four times as much.
 const ORDINARY_LIMIT: usize = 2_000;
-/// The same, for calls that are likely to gain more.
-const PREFERRED_LIMIT: usize = 6_000;
+/// The same, for a call with a constant or a slot among its arguments.
+const KNOWN_ARGUMENT_LIMIT: usize = 5_000;
+/// The same, for a call in a loop, so that the code before the loop leaves it some room.
+const LOOP_LIMIT: usize = 8_000;
 /// Past this, even functions that ask for it stay calls.
 const HARD_LIMIT: usize = 200_000;
 
@@ -33,6 +36,7 @@ struct Summary {
     size: usize,
     is_tiny: bool,
     has_barrier: bool,
+    reach: Regions,
     call_sites: u32,
 }
 
@@ -77,14 +81,18 @@ impl<'m> Inliner<'m> {
         let function = &functions[func];
         // Each inlined copy has arrays of its own.
         let mut size = function.slots.values().map(|slot| slot.size as usize / 64).fold(0, usize::saturating_add);
-        let mut has_barrier = false;
+        let (mut has_barrier, mut reach) = (false, if function.is_defined() { Regions::NONE } else { Regions::ALL });
         for value in function.insts() {
             let inst = &function.values[value];
             has_barrier |= matches!(inst.op, Op::Barrier);
+            if !matches!(inst.op, Op::Call(_)) {
+                reach = reach.with(Regions::of_op(inst.op));
+            }
             size = size.saturating_add(match inst.op {
                 Op::Call(callee) => {
                     let summary = self.summarise(callee);
                     has_barrier |= summary.has_barrier;
+                    reach = reach.with(summary.reach);
                     let is_inlined = summary.is_tiny || functions[callee].inlining == Inlining::Always;
                     if is_inlined { summary.size.max(1) } else { inst.args.len() + 1 }
                 }
@@ -94,8 +102,13 @@ impl<'m> Inliner<'m> {
             });
         }
         let passed: usize = function.params.iter().chain(&function.results).map(|ty| usize::from(ty.lanes)).sum();
-        self.summaries[func] = Summary { size, is_tiny: size <= 16 + 3 * passed, has_barrier, call_sites: 1 };
+        self.summaries[func] = Summary { size, is_tiny: size <= 16 + 3 * passed, has_barrier, reach, call_sites: 1 };
         self.summaries[func]
+    }
+
+    /// The memory that a call may touch.
+    pub fn reach(&self, callee: Func) -> Regions {
+        self.summaries[callee].reach
     }
 
     fn template(&mut self, func: Func) -> Rc<Template<'m>> {
@@ -219,7 +232,11 @@ impl<'m> Inliner<'m> {
             _ if out.is_cold() => false,
             _ if site.is_only_copy => true,
             _ => {
-                let limit = if site.is_in_loop || args.iter().any(is_known) { PREFERRED_LIMIT } else { ORDINARY_LIMIT };
+                let limit = match site.is_in_loop {
+                    true => LOOP_LIMIT,
+                    false if args.iter().any(is_known) => KNOWN_ARGUMENT_LIMIT,
+                    false => ORDINARY_LIMIT,
+                };
                 total <= if self.launch.facts.full_effort { 4 * limit } else { limit }
             }
         }

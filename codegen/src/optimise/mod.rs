@@ -20,6 +20,7 @@ mod range;
 mod reducible;
 mod scalarise;
 mod slots;
+mod small_arrays;
 #[cfg(test)]
 mod tests;
 mod trips;
@@ -109,7 +110,7 @@ pub fn optimise(module: &Module, kernel: Func, facts: &Facts) -> PrimaryMap<Func
         let setting = Setting { stage: Stage::Scalar, launch: Some(&launch), descriptors };
         let mut function = inliner.expand(next, params, setting);
         if function.is_defined() {
-            function = Pipeline { function, setting, launch: &launch, regions }.run(&mut budget);
+            function = Pipeline { function, setting, launch: &launch, regions, inliner: &inliner }.run(&mut budget);
         }
         for value in function.insts().collect::<Vec<_>>() {
             if let Op::Call(callee) = &mut function.values[value].op {
@@ -177,15 +178,16 @@ fn check(function: &Function, pass: &str) {
 }
 
 /// The passes for one function that has just been inlined into and made scalar.
-struct Pipeline<'a> {
+struct Pipeline<'a, 'm> {
     function: Function,
     setting: Setting<'a>,
     launch: &'a Launch<'a>,
     /// Of its parameters.
     regions: &'a [Regions],
+    inliner: &'a Inliner<'m>,
 }
 
-impl Pipeline<'_> {
+impl Pipeline<'_, '_> {
     fn run(mut self, unroll_budget: &mut usize) -> Function {
         let full_effort = self.launch.facts.full_effort;
         settle(&mut self.function, self.setting);
@@ -205,6 +207,13 @@ impl Pipeline<'_> {
             self.function = unrolled;
             settle(&mut self.function, self.setting);
             self.promote();
+        }
+        if !self.function.slots.is_empty() {
+            let flow = Flow::of(&self.function);
+            if small_arrays::free_small_arrays(&mut self.function, &flow) {
+                self.fold("freeing small arrays");
+                self.promote();
+            }
         }
         for _ in 0..if full_effort { MAX_ROUNDS } else { 1 } {
             if !self.improve_memory_accesses() {
@@ -228,7 +237,9 @@ impl Pipeline<'_> {
     }
 
     fn regions(&self, flow: &Flow) -> RegionsOfValues {
-        RegionsOfValues::find(self.launch.module, &self.function, flow, self.regions)
+        RegionsOfValues::find(self.launch.module, &self.function, flow, self.regions, |callee| {
+            self.inliner.reach(callee)
+        })
     }
 
     /// Promoting one slot may show the addresses or indices of others.

@@ -46,17 +46,7 @@ impl Folder<'_> {
     }
 
     pub(super) fn invert_compare(&mut self, predicate: Predicate, compare: Value) -> Option<Value> {
-        let inverse = match predicate {
-            Eq => Ne,
-            Ne => Eq,
-            SLt => SLe,
-            SLe => SLt,
-            ULt => ULe,
-            ULe => ULt,
-            FEq => FNe,
-            FNe => FEq,
-            FLt | FLe => return None,
-        };
+        let inverse = inverse(predicate)?;
         let args = self.function.args(compare);
         Some(self.compare(inverse, args[1], args[0]))
     }
@@ -74,6 +64,11 @@ impl Folder<'_> {
         }
         if !self.may_rewrite() {
             return None;
+        }
+        // A branch on the opposite comparison may have settled this one. Equality keeps its operands in one order.
+        let operands = if matches!(predicate, Eq | Ne) { [x, y] } else { [y, x] };
+        if let Some(truth) = self.assumed(Op::Compare(inverse(predicate)?), ty.mask(), operands) {
+            return Some(self.constant(ty.mask(), (!truth).into()));
         }
         match (predicate, self.bits(x), self.bits(y)) {
             (Eq | Ne, ..) if ty.scalar == Scalar::Bool => {
@@ -173,4 +168,19 @@ impl Folder<'_> {
             _ => None,
         }
     }
+}
+
+/// What gives the opposite result, with the operands swapped.
+fn inverse(predicate: Predicate) -> Option<Predicate> {
+    Some(match predicate {
+        Eq => Ne,
+        Ne => Eq,
+        SLt => SLe,
+        SLe => SLt,
+        ULt => ULe,
+        ULe => ULt,
+        FEq => FNe,
+        FNe => FEq,
+        FLt | FLe => return None,
+    })
 }

@@ -148,6 +148,13 @@ impl<'s> Folder<'s> {
         }
     }
 
+    /// What a condition that was made before is assumed to be here.
+    fn assumed(&self, op: Op, ty: Type, [x, y]: [Value; 2]) -> Option<bool> {
+        let &(condition, _) = self.numbered.get(&(op, ty, [x, y, Value::reserved_value()]))?;
+        let (block, truth) = self.notes[condition].truth?;
+        is_on_path(&self.path, &self.nodes, block).then_some(truth)
+    }
+
     /// Gives the current block a parameter.
     pub fn add_param(&mut self, ty: Type, range: Range) -> Value {
         self.notes.push(Note { range, truth: None });
