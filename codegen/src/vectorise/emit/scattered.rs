@@ -3,6 +3,8 @@
 //! A small constant table is loaded whole and permuted. Where each lane touches a short block, such as a `float4`,
 //! there is one vector access for each lane and a transposition. Anything else is a gather or a scatter.
 
+use std::ops::Range;
+
 use smallvec::smallvec;
 use weftcl_ir::abi::SMALL_ALLOCATION;
 use weftcl_ir::{BinaryOp, Conversion, Op, Predicate, Scalar, Type, Value};
@@ -90,10 +92,10 @@ impl Emitter<'_, '_> {
         if let Some(span) = self.block_span(request) {
             return self.load_blocks(request, at, span);
         }
+        if request.bytes() < 4 && self.lanes > 4 {
+            return self.load_in_words(request, at);
+        }
         let gather = |at: Scattered| {
-            if request.bytes() < 4 && self.lanes > 4 {
-                return self.gather_in_words(request, at);
-            }
             let (base, op) =
                 (self.out.offset(at.base, at.displacement), Op::Gather { access: request.access, scale: 1 });
             self.out.push(op, request.ty.with_lanes(self.lanes), &[base, at.indices, request.mask])
@@ -116,27 +118,46 @@ impl Emitter<'_, '_> {
         }
     }
 
-    /// There is no gather of 8 or 16 bits, so each lane reads four bytes round its element. They lie in the element's
-    /// aligned words, and so in its pages.
-    fn gather_in_words(&mut self, request: &Request, at: Scattered) -> Value {
+    /// There is no gather of 8 or 16 bits, so words are gathered. Members that fit in one, like a pixel's, share it.
+    fn load_in_words(&mut self, request: &Request, at: Scattered) -> Parts {
+        let offsets = request.distances.iter().map(|distance| distance * request.bytes());
+        let mut words: Vec<(Range<i64>, Value)> = Vec::new();
+        let is_left =
+            |words: &[(Range<i64>, Value)], offset: i64| words.last().is_none_or(|(got, _)| offset >= got.end);
+        while let Some(start) = offsets.clone().filter(|&offset| is_left(&words, offset)).min() {
+            let ends = offsets.clone().map(|offset| offset + request.bytes());
+            let end = ends.filter(|&end| end <= start + 4).fold(start, i64::max);
+            let at = Scattered { displacement: at.displacement + start, ..at };
+            words.push((start..end, self.gather_bytes(request, at, (end - start) as u64)));
+        }
+        let member = |offset: i64| {
+            let (got, word) = &words[words.partition_point(|(got, _)| got.end <= offset)];
+            let shifted = self.out.binary_with(BinaryOp::LShr, *word, 8 * (offset - got.start) as u64);
+            let element = self.out.convert(Conversion::Truncate, request.ty.scalar.as_int(), shifted);
+            self.out.convert(Conversion::Bitcast, request.ty.scalar, element)
+        };
+        offsets.map(member).collect()
+    }
+
+    /// Words whose low `count` bytes are those at each lane's address. The four bytes that a lane reads lie in the
+    /// aligned words of the wanted ones, and so in their pages.
+    fn gather_bytes(&mut self, request: &Request, at: Scattered, count: u64) -> Value {
         use BinaryOp::*;
         let base = self.out.offset(at.base, at.displacement);
         let index_kind = self.out.ty(at.indices).scalar;
         let low_base = self.out.convert(Conversion::Truncate, index_kind, base);
         let low_base = self.out.splat(low_base, self.lanes);
         let address = self.out.binary(Add, low_base, at.indices);
-        let mut lead = self.out.binary_with(And, address, 3);
-        if request.bytes() == 2 {
-            lead = self.out.binary_with(UMin, lead, 2);
+        let mut lead = self.out.binary_with(And, address, if count == 4 { 0 } else { 3 });
+        if let 2 | 3 = count {
+            lead = self.out.binary_with(UMin, lead, 4 - count);
         }
         let indices = self.out.binary(Sub, at.indices, lead);
         let op = Op::Gather { access: request.access, scale: 1 };
         let words = self.out.push(op, Type::I32.with_lanes(self.lanes), &[base, indices, request.mask]);
         let lead = self.out.convert(Conversion::Truncate, Scalar::I32, lead);
         let bits = self.out.binary_with(Shl, lead, 3);
-        let shifted = self.out.binary(LShr, words, bits);
-        let element = self.out.convert(Conversion::Truncate, request.ty.scalar.as_int(), shifted);
-        self.out.convert(Conversion::Bitcast, request.ty.scalar, element)
+        self.out.binary(LShr, words, bits)
     }
 
     /// A load from a constant variable that a few vectors hold.
