@@ -153,18 +153,7 @@ pub fn mul_add(kind: Scalar, has_fma: bool, x: u64, y: u64, z: u64) -> u64 {
 
 /// What an atomic operation leaves in memory.
 pub fn atomic(op: AtomicOp, kind: Scalar, old: u64, operand: u64) -> u64 {
-    let op = match op {
-        AtomicOp::Add => BinaryOp::Add,
-        AtomicOp::And => BinaryOp::And,
-        AtomicOp::Or => BinaryOp::Or,
-        AtomicOp::Xor => BinaryOp::Xor,
-        AtomicOp::SMin => BinaryOp::SMin,
-        AtomicOp::SMax => BinaryOp::SMax,
-        AtomicOp::UMin => BinaryOp::UMin,
-        AtomicOp::UMax => BinaryOp::UMax,
-        AtomicOp::Exchange => return operand,
-    };
-    binary(op, kind, old, operand)
+    op.operator().map_or(operand, |op| binary(op, kind, old, operand))
 }
 
 /// One lane of a bitcast between any two types of one size; `source` gives the operand's lanes.

@@ -72,31 +72,37 @@ impl Flow {
         }
     }
 
+    #[inline]
     pub fn is_reachable(&self, block: Block) -> bool {
         self.nodes[block].position.is_some()
     }
 
     /// The index of a reachable block in `order`.
+    #[inline]
     pub fn position(&self, block: Block) -> u32 {
         self.nodes[block].position.unwrap_or(u32::MAX)
     }
 
     /// One entry for each edge from a reachable block, in `order`.
+    #[inline]
     pub fn predecessors(&self, block: Block) -> &[Block] {
         &self.nodes[block].predecessors
     }
 
     /// The immediate dominator, which the entry lacks.
+    #[inline]
     pub fn dominator(&self, block: Block) -> Option<Block> {
         self.nodes[block].dominator
     }
 
     /// The blocks that this one immediately dominates, in `order`.
+    #[inline]
     pub fn children(&self, block: Block) -> &[Block] {
         &self.nodes[block].children
     }
 
     /// Of reachable blocks. A block dominates itself.
+    #[inline]
     pub fn dominates(&self, above: Block, below: Block) -> bool {
         self.nodes[above].subtree.contains(&self.nodes[below].subtree.start)
     }
@@ -201,6 +207,7 @@ impl Loops {
         }
     }
 
+    #[inline]
     pub fn innermost(&self, block: Block) -> Option<Loop> {
         self.innermost[block]
     }

@@ -75,6 +75,7 @@ pub enum Terminator {
 }
 
 impl Terminator {
+    #[inline]
     pub fn edges(&self) -> &[Edge] {
         match self {
             Self::Jump(edge) => std::slice::from_ref(edge),
@@ -181,14 +182,17 @@ impl Function {
         !self.blocks.is_empty()
     }
 
+    #[inline]
     pub fn ty(&self, value: Value) -> Type {
         self.values[value].ty
     }
 
+    #[inline]
     pub fn op(&self, value: Value) -> Op {
         self.values[value].op
     }
 
+    #[inline]
     pub fn args(&self, value: Value) -> &[Value] {
         &self.values[value].args
     }
@@ -204,6 +208,7 @@ impl Function {
     }
 
     /// Makes an instruction that no block lists yet.
+    #[inline]
     pub fn add_inst(&mut self, op: Op, ty: Type, args: &[Value], span: Span) -> Value {
         self.values.push(Inst { op, ty, args: Operands::from_slice(args), span })
     }
@@ -238,6 +243,7 @@ impl Function {
         list
     }
 
+    #[inline]
     pub fn lane_list(&self, list: LaneList) -> &[u64] {
         &self.lane_lists[list]
     }
@@ -252,6 +258,7 @@ impl Function {
     }
 
     /// The bits of a constant that is the same in every lane.
+    #[inline]
     pub fn as_constant(&self, value: Value) -> Option<u64> {
         match self.op(value) {
             Op::Const(bits) => Some(bits),
@@ -260,6 +267,7 @@ impl Function {
     }
 
     /// One lane of any constant.
+    #[inline]
     pub fn constant_lane(&self, value: Value, lane: usize) -> Option<u64> {
         match self.op(value) {
             Op::Const(bits) => Some(bits),

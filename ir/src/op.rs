@@ -293,6 +293,23 @@ pub enum AtomicOp {
     Exchange,
 }
 
+impl AtomicOp {
+    /// What combines the old value with the operand. An exchange has none.
+    pub const fn operator(self) -> Option<BinaryOp> {
+        Some(match self {
+            Self::Add => BinaryOp::Add,
+            Self::And => BinaryOp::And,
+            Self::Or => BinaryOp::Or,
+            Self::Xor => BinaryOp::Xor,
+            Self::SMin => BinaryOp::SMin,
+            Self::SMax => BinaryOp::SMax,
+            Self::UMin => BinaryOp::UMin,
+            Self::UMax => BinaryOp::UMax,
+            Self::Exchange => return None,
+        })
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Query {
     /// `GlobalOffset` included.

@@ -130,17 +130,12 @@ impl Expander<'_> {
 
     pub fn atomic(&mut self, op: AtomicOp, access: Access, address: Value, operand: Value) -> Value {
         let (ty, args) = (self.ty(operand), [address, operand]);
-        let combine = match op {
-            AtomicOp::Add | AtomicOp::Exchange => return self.out.push(Op::Atomic(op, access), ty, &args),
-            _ if let Some(old) = self.native(Op::Atomic(op, access), ty, &args) => return old,
-            AtomicOp::And => BinaryOp::And,
-            AtomicOp::Or => BinaryOp::Or,
-            AtomicOp::Xor => BinaryOp::Xor,
-            AtomicOp::SMin => BinaryOp::SMin,
-            AtomicOp::SMax => BinaryOp::SMax,
-            AtomicOp::UMin => BinaryOp::UMin,
-            AtomicOp::UMax => BinaryOp::UMax,
+        let Some(combine) = op.operator().filter(|_| op != AtomicOp::Add) else {
+            return self.out.push(Op::Atomic(op, access), ty, &args);
         };
+        if let Some(old) = self.native(Op::Atomic(op, access), ty, &args) {
+            return old;
+        }
         let guess = self.out.load(ty, Access { volatile: true, ..access }, address);
         self.repeat(guess, |expander, expected| {
             let replacement = expander.binary(combine, expected, operand);

@@ -43,7 +43,7 @@ impl Emitter<'_, '_> {
         let Some(access) = needs_no_lock(op) else { return self.out.push(op, ty, args) };
         let old = self.out.load(ty, access, args[0]);
         let new = match op {
-            Op::Atomic(kind, _) => operator(kind).map_or(args[1], |op| self.out.binary(op, old, args[1])),
+            Op::Atomic(kind, _) => kind.operator().map_or(args[1], |op| self.out.binary(op, old, args[1])),
             _ => {
                 let expected = self.out.compare(Predicate::Eq, old, args[1]);
                 self.out.select(expected, args[2], old)
@@ -63,7 +63,7 @@ impl Emitter<'_, '_> {
         operand: Value,
         mask: Value,
     ) -> Value {
-        let (ty, op) = (self.out.ty(operand).lane(), operator(kind).unwrap_or(BinaryOp::Add));
+        let (ty, op) = (self.out.ty(operand).lane(), kind.operator().unwrap_or(BinaryOp::Add));
         let identity = match kind {
             AtomicOp::And | AtomicOp::UMin => ty.scalar.ones(),
             AtomicOp::SMin => ty.scalar.ones() >> 1,
@@ -190,18 +190,4 @@ impl Emitter<'_, '_> {
 fn needs_no_lock(op: Op) -> Option<Access> {
     let (Op::Atomic(_, access) | Op::CompareSwap(access)) = op else { return None };
     matches!(access.space, Space::Local | Space::Private).then_some(Access::new(access.space))
-}
-
-fn operator(kind: AtomicOp) -> Option<BinaryOp> {
-    Some(match kind {
-        AtomicOp::Add => BinaryOp::Add,
-        AtomicOp::And => BinaryOp::And,
-        AtomicOp::Or => BinaryOp::Or,
-        AtomicOp::Xor => BinaryOp::Xor,
-        AtomicOp::SMin => BinaryOp::SMin,
-        AtomicOp::SMax => BinaryOp::SMax,
-        AtomicOp::UMin => BinaryOp::UMin,
-        AtomicOp::UMax => BinaryOp::UMax,
-        AtomicOp::Exchange => return None,
-    })
 }
