@@ -84,7 +84,10 @@ fn report() {
         let ratio = small / large * SIZES[1] as f64 / SIZES[0] as f64;
         println!("{:14}{small:16.0}{large:16.0}{ratio:12.1}", shape.name);
     }
-    println!("saxpy.cl alone takes {:.1} microseconds", time(include_str!("kernels/saxpy.cl")).as_secs_f64() * 1e6);
+    println!(
+        "saxpy.cl alone takes {:.1} microseconds",
+        time(include_str!("kernels/yardstick/saxpy.cl")).as_secs_f64() * 1e6
+    );
 }
 
 fn main() {

@@ -58,7 +58,8 @@ pub enum Op {
     },
     /// `[target, bytes: I64]`: sets the bytes to zero.
     Clear(Access),
-    /// `[address, operand]`, giving the old value. Sequentially consistent; on `I32` and `I64` only.
+    /// `[address, operand]`, giving the old value, or in gang IR nothing if that is not wanted. Sequentially
+    /// consistent; on `I32` and `I64` only.
     Atomic(AtomicOp, Access),
     /// `[address, expected, replacement]`, giving the old value. As for [`Op::Atomic`].
     CompareSwap(Access),

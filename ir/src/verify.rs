@@ -187,6 +187,7 @@ impl Verifier<'_> {
             (Op::Copy { .. }, &[ADDRESS, ADDRESS, Type::I64])
             | (Op::Clear(_), &[ADDRESS, Type::I64])
             | (Op::Fence | Op::Barrier | Op::Unlikely, []) => ty.is_void(),
+            (Op::Atomic(..), &[ADDRESS, Type::I32 | Type::I64]) if ty.is_void() => true,
             (Op::Atomic(..), _) => is_atomic && operands == [ADDRESS, ty],
             (Op::CompareSwap(_), _) => is_atomic && operands == [ADDRESS, ty, ty],
             (Op::WorkItem(_, dimension), []) => dimension < 3 && (ty == Type::I64 || ty == Type::I32),

@@ -53,7 +53,7 @@ impl<'a> Expander<'a> {
             Op::Gather { access, scale } | Op::Scatter { access, scale } => {
                 self.indexed_access(op, access, scale, ty, args)
             }
-            Op::Atomic(atomic, access) => self.atomic(atomic, access, args[0], args[1]),
+            Op::Atomic(atomic, access) => self.atomic(atomic, access, ty, args[0], args[1]),
             _ => self.baseline(op, ty, args),
         }
     }

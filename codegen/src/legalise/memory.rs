@@ -128,12 +128,12 @@ impl Expander<'_> {
         stored
     }
 
-    pub fn atomic(&mut self, op: AtomicOp, access: Access, address: Value, operand: Value) -> Value {
+    pub fn atomic(&mut self, op: AtomicOp, access: Access, result: Type, address: Value, operand: Value) -> Value {
         let (ty, args) = (self.ty(operand), [address, operand]);
         let Some(combine) = op.operator().filter(|_| op != AtomicOp::Add) else {
             return self.out.push(Op::Atomic(op, access), ty, &args);
         };
-        if let Some(old) = self.native(Op::Atomic(op, access), ty, &args) {
+        if let Some(old) = self.native(Op::Atomic(op, access), result, &args) {
             return old;
         }
         let guess = self.out.load(ty, Access { volatile: true, ..access }, address);

@@ -17,6 +17,7 @@ mod loop_memory;
 mod promote;
 mod prune;
 mod range;
+mod recount;
 mod reducible;
 mod scalarise;
 mod slots;
@@ -199,6 +200,12 @@ impl Pipeline<'_, '_> {
             copies::expand_copies(&mut self.function, &flow);
             self.fold("expanding copies");
             self.promote();
+        }
+        if full_effort {
+            let flow = Flow::of(&self.function);
+            if recount::recount(&mut self.function, &flow, &Loops::of(&flow)) {
+                self.fold("recounting");
+            }
         }
         for _ in 0..MAX_ROUNDS {
             let Some(unrolled) = unroll::unroll(&mut self.function, self.setting, full_effort, unroll_budget) else {

@@ -86,3 +86,15 @@ kernel void relay(global volatile int *turn) {
             is_mine = printf("") >= -1;
     *turn += 1;
 }
+
+//! launch mark global=70
+//! buffer uint[70] random
+//! buffer uint[12] 0 0 0 0 0xffffffff 0xffffffff 0xffffffff 0xffffffff 0 0 0 0
+//! buffer ulong[2]
+kernel void mark(global const uint *in, global uint *marks, global ulong *wide) {
+    uint x = in[get_global_id(0)];
+    atomic_or(&marks[x % 4], 1u << (x >> 27));
+    atomic_and(&marks[4 + x % 4], ~(1u << (x >> 27)));
+    atomic_xor(&marks[8 + x % 4], x);
+    atom_xor(&wide[x & 1], (ulong)x << 20);
+}

@@ -11,7 +11,10 @@ use crate::vectorise::shape::Spread;
 
 impl Emitter<'_, '_> {
     pub(super) fn one_lane_at_a_time(&mut self, inst: Value, part: usize) {
-        let (op, ty, args) = (self.source.op(inst), self.source.ty(inst), self.source.args(inst));
+        let (op, args) = (self.source.op(inst), self.source.args(inst));
+        // Without a result, x86 has one instruction for what would be a compare-and-swap loop.
+        let is_bitwise = matches!(op, Op::Atomic(AtomicOp::And | AtomicOp::Or | AtomicOp::Xor, _));
+        let ty = if is_bitwise && !self.used.contains(inst) { Type::VOID } else { self.source.ty(inst) };
         let mut operands: Operands = smallvec![];
         for &arg in args {
             let spread = self.shape(arg).spread;
@@ -41,7 +44,7 @@ impl Emitter<'_, '_> {
 
     fn scalar_effect(&mut self, op: Op, ty: Type, args: &[Value]) -> Value {
         let Some(access) = needs_no_lock(op) else { return self.out.push(op, ty, args) };
-        let old = self.out.load(ty, access, args[0]);
+        let old = self.out.load(self.out.ty(args[1]), access, args[0]);
         let new = match op {
             Op::Atomic(kind, _) => kind.operator().map_or(args[1], |op| self.out.binary(op, old, args[1])),
             _ => {

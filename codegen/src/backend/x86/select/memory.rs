@@ -168,6 +168,14 @@ impl Selector<'_> {
         let [address, operand] = self.args(value);
         let inst = match (op, self.facts[value].reg) {
             (AtomicOp::Add, None) => self.add_to_memory(address, operand),
+            (AtomicOp::And | AtomicOp::Or | AtomicOp::Xor, None) => {
+                let codes = match op {
+                    AtomicOp::And => [And_rm32_r32, And_rm64_r64],
+                    AtomicOp::Or => [Or_rm32_r32, Or_rm64_r64],
+                    _ => [Xor_rm32_r32, Xor_rm64_r64],
+                };
+                sized(codes, self.isa.view(self.ty(operand))).address(self.address(address)).read(self.reg(operand))
+            }
             (AtomicOp::Add | AtomicOp::Exchange, _) => {
                 let codes = match op {
                     AtomicOp::Add => [Xadd_rm32_r32, Xadd_rm64_r64],
@@ -181,7 +189,7 @@ impl Selector<'_> {
             }
             _ => return None,
         };
-        inst.locked(op == AtomicOp::Add && is_shared(access)).emit(self);
+        inst.locked(op != AtomicOp::Exchange && is_shared(access)).emit(self);
         Some(())
     }
 

@@ -17,7 +17,7 @@ mod vector;
 use cranelift_entity::SecondaryMap;
 use iced_x86::Code;
 use rustc_hash::FxHashMap;
-use weftcl_ir::{self as ir, BinaryOp, Function, Op, Scalar, Slot, Terminator, Type, UnaryOp, Value};
+use weftcl_ir::{self as ir, AtomicOp, BinaryOp, Function, Op, Scalar, Slot, Terminator, Type, UnaryOp, Value};
 
 use super::CompileError;
 use super::isa::Isa;
@@ -44,6 +44,7 @@ pub fn supports(function: &Function, op: Op, ty: Type, args: &[Value], isa: Isa)
         Op::MaskedLoad(access) | Op::MaskedStore(access) => isa.is_avx512() || access.extension.is_none(),
         Op::Gather { access, .. } => access.extension.is_none(),
         Op::Scatter { access, .. } => isa.is_avx512() && access.extension.is_none(),
+        Op::Atomic(AtomicOp::And | AtomicOp::Or | AtomicOp::Xor, _) => ty.is_void(),
         Op::Permute => isa.has(&opcodes::PERMUTE, ty),
         _ => false,
     }
