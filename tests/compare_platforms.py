@@ -9,12 +9,13 @@ import argparse
 import re
 import subprocess
 import sys
+from collections.abc import Callable
 
 import numpy as np
 import pyopencl as cl
 from numpy.typing import NDArray
 
-SCALARS = {"int": np.int32, "uint": np.uint32, "float": np.float32}
+SCALARS: dict[str, Callable[[str], object]] = {"int": np.int32, "uint": np.uint32, "float": np.float32}
 
 
 def initial_words(text: str, random: np.random.Generator) -> NDArray[np.uint32]:
