@@ -22,6 +22,8 @@ const DIFFERING_ROUNDS: usize = 150;
 const MAX_RATIO: f32 = 8.0;
 /// A challenger that takes this many times as long in each of its first two rounds is too costly to try further.
 const HOPELESS_RATIO: f32 = 4.0;
+/// A loser within this factor gets a second, longer duel at the end, since a short one can go wrong.
+const REMATCH_RATIO: f32 = 1.8;
 
 pub(super) struct Contest {
     state: Mutex<State>,
@@ -33,6 +35,7 @@ struct State {
     challenger: Challenger,
     /// Last first.
     untried: Vec<Gang>,
+    near_misses: Vec<Arc<Variant>>,
     compile_time: Duration,
     credit: Duration,
 }
@@ -50,6 +53,7 @@ struct Rounds {
     /// The champion's or the challenger's time for one unit, from a thread that had no second unit for the other.
     unpaired: [Option<Duration>; 2],
     turns: usize,
+    is_rematch: bool,
     /// The champion's and the challenger's seconds in all rounds.
     totals: [f32; 2],
 }
@@ -69,7 +73,14 @@ pub(super) enum Turn {
 impl Contest {
     pub fn new(champion: Arc<Variant>, mut untried: Vec<Gang>, compile_time: Duration) -> Self {
         untried.reverse();
-        let state = State { champion, challenger: Challenger::None, untried, compile_time, credit: Duration::ZERO };
+        let state = State {
+            champion,
+            challenger: Challenger::None,
+            untried,
+            near_misses: Vec::new(),
+            compile_time,
+            credit: Duration::ZERO,
+        };
         Self { state: Mutex::new(state), winner: OnceLock::new() }
     }
 
@@ -86,6 +97,12 @@ impl Contest {
         let state = &mut *lock(&self.state);
         let champion = state.champion.clone();
         let patience = if is_first_launch { FIRST_LAUNCH_PATIENCE } else { PATIENCE };
+        if matches!(state.challenger, Challenger::None)
+            && state.untried.is_empty()
+            && let Some(variant) = state.near_misses.pop()
+        {
+            state.challenger = Challenger::Running(variant, Rounds { is_rematch: true, ..Rounds::default() });
+        }
         match &mut state.challenger {
             Challenger::Running(challenger, rounds) => {
                 rounds.turns += 1;
@@ -119,7 +136,9 @@ impl Contest {
     pub fn score(&self, name: &str, contender: &Arc<Variant>, mut times: [Option<Duration>; 2], launches_differ: bool) {
         let state = &mut *lock(&self.state);
         state.credit += times.into_iter().flatten().sum();
-        let Challenger::Running(challenger, Rounds { ratios, unpaired, totals, .. }) = &mut state.challenger else {
+        let Challenger::Running(challenger, Rounds { ratios, unpaired, totals, is_rematch, .. }) =
+            &mut state.challenger
+        else {
             return;
         };
         if !Arc::ptr_eq(challenger, contender) {
@@ -140,13 +159,19 @@ impl Contest {
             let is_clear = ratios.len() >= 3 * MIN_ROUNDS && ratio.ln().abs() * (ratios.len() as f32).sqrt() > 2.5;
             (ratio, is_clear || ratios.len() >= DIFFERING_ROUNDS)
         } else {
-            (median, ratios.len() >= MAX_ROUNDS || (ratios.len() >= MIN_ROUNDS && (low > 1.05 || high < 0.9)))
+            let enough = if *is_rematch { MAX_ROUNDS / 2 } else { MIN_ROUNDS };
+            (median, ratios.len() >= MAX_ROUNDS || (ratios.len() >= enough && (low > 1.05 || high < 0.9)))
         };
         if is_decided || (!launches_differ && ratios.len() >= 2 && ratios[0] > HOPELESS_RATIO) {
             let (new, old) = (challenger.gang, state.champion.gang);
             dump::show(Topic::Variants, || format!("{name}: {new} takes {ratio:.2} of the time of {old}"));
-            if ratio < 0.97 {
-                state.champion = challenger.clone();
+            let loser = if ratio < 0.97 {
+                std::mem::replace(&mut state.champion, challenger.clone())
+            } else {
+                challenger.clone()
+            };
+            if !*is_rematch && !launches_differ && ratio.max(1.0 / ratio) < REMATCH_RATIO {
+                state.near_misses.push(loser);
             }
             state.challenger = Challenger::None;
         }
