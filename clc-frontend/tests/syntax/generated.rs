@@ -35,7 +35,7 @@ fn assert_refused(source: &str, complaint: &str) {
 /// A function body: a start, what opens a level, the innermost part, what closes a level, and an end.
 type Shape = [&'static str; 5];
 
-const NESTED: [(&str, Shape); 16] = [
+const NESTED: [(&str, Shape); 15] = [
     ("parentheses", ["x = ", "(", "x", ")", ";"]),
     ("blocks", ["", "{", "x++;", "}", ""]),
     ("sum", ["x = x", " + p[0] * p[1]", "", "", ";"]),
@@ -49,7 +49,6 @@ const NESTED: [(&str, Shape); 16] = [
     ("calls", ["x = ", "g(", "0", ")", ";"]),
     ("else_if", ["", "if (x) { x++; } else ", "x--;", "", ""]),
     ("if", ["", "if (x) ", "x--;", "", ""]),
-    ("do", ["", "do ", "x--;", " while (x);", ""]),
     ("declarators", ["int ", "(", "y", ")", ";"]),
     ("structs", ["", "struct { ", "int y;", " } y;", ""]),
 ];

@@ -16,7 +16,7 @@ use super::walk::Walk;
 use super::{MAX_SWEEPS, Setting};
 
 const MAX_TRIPS: usize = 512;
-/// For a loop whose trips depend on the counter of one around it.
+/// For a loop whose trips depend on the counter of one around it: this, or half of that one's, as in a triangle.
 const GUESSED_TRIPS: usize = 6;
 /// Sizes are those of the result, in instructions.
 const MAX_PLAIN_SIZE: usize = 640;
@@ -121,8 +121,8 @@ impl<'a> Planner<'a> {
                             (Some(trips + usize::from(!counter.is_at_top)), bounds);
                         break;
                     }
-                } else if data.parent.is_some_and(|parent| planner.trips[parent].is_some()) {
-                    (planner.trips[current], planner.bounds[current]) = (Some(GUESSED_TRIPS), bounds);
+                } else if let Some(outer) = data.parent.and_then(|parent| planner.trips[parent]) {
+                    (planner.trips[current], planner.bounds[current]) = (Some(GUESSED_TRIPS.max(outer / 2)), bounds);
                 }
             }
         }
@@ -167,13 +167,25 @@ impl<'a> Planner<'a> {
 
     /// For each loop to unroll, the size of one trip with its inner loops as planned.
     fn plan(&self, full_effort: bool, budget: usize) -> SecondaryMap<Loop, Option<usize>> {
+        if self.trips.values().all(Option::is_none) {
+            return SecondaryMap::new();
+        }
+        let Some(depths) = self.dependences() else { return SecondaryMap::new() };
+        let hopeful = self.plan_freeing(&self.freeing_loops(&depths, |_| true), &depths, full_effort, budget);
+        // An array stays in memory if any loop that indexes it stays, and then the others gain nothing.
+        let frees = self.freeing_loops(&depths, |current| hopeful[current].is_some());
+        self.plan_freeing(&frees, &depths, full_effort, budget)
+    }
+
+    fn plan_freeing(
+        &self,
+        frees: &SecondaryMap<Loop, bool>,
+        depths: &SecondaryMap<Value, Depths>,
+        full_effort: bool,
+        budget: usize,
+    ) -> SecondaryMap<Loop, Option<usize>> {
         let (function, loops) = (self.function, self.loops);
         let mut plan = SecondaryMap::new();
-        if self.trips.values().all(Option::is_none) {
-            return plan;
-        }
-        let Some(depths) = self.dependences() else { return plan };
-        let frees = if function.slots.is_empty() { SecondaryMap::new() } else { self.freeing_loops(&depths) };
         let mut growth = SecondaryMap::<Loop, usize>::new();
         let mut keeps_loop = SecondaryMap::<Loop, bool>::new();
         let mut needs = SecondaryMap::<Loop, Depths>::new();
@@ -207,12 +219,22 @@ impl<'a> Planner<'a> {
     }
 
     /// The loops that index an array all of whose indices unrolling would make constant.
-    fn freeing_loops(&self, depths: &SecondaryMap<Value, Depths>) -> SecondaryMap<Loop, bool> {
+    fn freeing_loops(
+        &self,
+        depths: &SecondaryMap<Value, Depths>,
+        may_unroll: impl Fn(Loop) -> bool,
+    ) -> SecondaryMap<Loop, bool> {
+        if self.function.slots.is_empty() {
+            return SecondaryMap::new();
+        }
         let uses = SlotUses::of(self.function, self.flow);
         let index_depths = |inst| depths[self.function.args(inst)[0]];
         let mut is_stuck: SecondaryMap<Slot, bool> = uses.escapes;
         for access in &uses.accesses {
+            let stays =
+                |around: Loop| index_depths(access.inst) & depth_bit(self.loops, around) != 0 && !may_unroll(around);
             is_stuck[access.place.slot] |= index_depths(access.inst) & UNKNOWN != 0
+                || self.loops.around(access.block).any(stays)
                 || self.function.slots[access.place.slot].size > MAX_FREED_BYTES;
         }
         let mut frees = SecondaryMap::new();
