@@ -56,7 +56,7 @@ impl Ranking {
                     && if in_groups { vectors % count == 0 || count.is_power_of_two() } else { count.is_power_of_two() }
             })
         };
-        let (mut ranked, mut oversized_pair) = (Vec::new(), None);
+        let (mut ranked, mut oversized_pair, mut whole_group) = (Vec::new(), None, None);
         for parts in counts(1).flat_map(|rows| counts(0).map(move |columns| [columns, rows])) {
             let gang = Gang { parts, optimistic: model.presumes, ..probe }.fitted(domain);
             let count = gang.part_count();
@@ -67,6 +67,7 @@ impl Ranking {
                 || (share <= MAX_PARTS && share * model.size <= MAX_SIZE && private_bytes <= MAX_PRIVATE_BYTES)
             {
                 ranked.push((model.cycles_per_item(gang, domain), gang));
+                whole_group = whole_group.or((holds_group && model.has_barrier()).then_some(gang));
             } else if count == 2 && model.size <= MAX_PAIRED_SIZE && private_bytes <= MAX_PRIVATE_BYTES {
                 oversized_pair.get_or_insert(gang);
             }
@@ -82,6 +83,10 @@ impl Ranking {
             {
                 chosen.push(gang);
             }
+        }
+        // The model cannot see how much folds away once the ids are constants.
+        if let Some(gang) = whole_group.filter(|gang| !chosen.contains(gang)) {
+            chosen.insert(1, gang);
         }
         if model.presumes {
             chosen.insert(1, Gang { optimistic: false, ..best.1 });
