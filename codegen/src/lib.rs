@@ -18,5 +18,5 @@ mod vectorise;
 pub use environment::on_compiler_stack;
 pub use executable::{BuildError, Executable, MAX_LOCAL_BYTES, MAX_PRIVATE_BYTES, MAX_VARIABLE_BYTES, Tiering};
 pub use kernel::Kernel;
-pub use launch::{Argument, Launch, LaunchError};
+pub use launch::{Argument, Launch, LaunchError, lock};
 pub use target::{Backend, BackendError};

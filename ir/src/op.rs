@@ -116,6 +116,11 @@ pub enum Op {
 }
 
 impl Op {
+    /// Whether the bits can be written down before the program runs. Any will do for `Undef`.
+    pub const fn is_constant_or_undef(self) -> bool {
+        matches!(self, Self::Const(_) | Self::ConstLanes(_) | Self::Undef)
+    }
+
     pub const fn is_leaf(self) -> bool {
         matches!(
             self,

@@ -38,7 +38,7 @@ mod scheduler;
 mod settings;
 
 pub use clc_frontend::{EXTENSIONS, FEATURES, Header};
-pub use codegen::{Backend, MAX_LOCAL_BYTES, Tiering};
+pub use codegen::{Backend, MAX_LOCAL_BYTES, Tiering, lock};
 pub use ir::abi::MAX_GROUP_SIZE;
 pub use ir::{ArgumentInfo, ArgumentKind, ImageAccess, ImageKind, KernelInfo, Space};
 
@@ -57,8 +57,3 @@ pub use settings::{DeviceType, Settings};
 
 /// The version of weftcl.
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
-
-/// Locks a mutex whatever became of its last holder: one caught panic must not fail every later call.
-pub fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -152,7 +152,7 @@ impl Launch {
     }
 }
 
-/// What these locks guard is only ever advice, so a panic while one was held does no harm.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+/// Locks a mutex whatever became of its last holder: one caught panic must not fail every later call.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

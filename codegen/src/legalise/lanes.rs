@@ -158,7 +158,7 @@ impl Expander<'_> {
     /// `Not`, `And`, `Or` or `Xor` on masks, in halves if the operands are, or if some are and the uses ask for it.
     pub fn mask_logic(&mut self, op: Op, args: &[Value], prefers_halves: bool) -> Value {
         let ops = || args.iter().map(|&arg| self.out.function.op(arg));
-        let has_halves = |op| matches!(op, Op::Concat | Op::Const(_) | Op::ConstLanes(_) | Op::Undef);
+        let has_halves = |op: Op| op == Op::Concat || op.is_constant_or_undef();
         let in_halves = ops().any(|op| op == Op::Concat) && (prefers_halves || ops().all(has_halves));
         let ty = self.ty(args[0]);
         if in_halves { self.in_halves(op, ty, args) } else { self.out.push(op, ty, args) }

@@ -167,7 +167,8 @@ impl<'s> Folder<'s> {
     }
 
     pub fn constant(&mut self, ty: Type, bits: u64) -> Value {
-        self.leaf(Op::Const(bits & ty.scalar.ones()), ty)
+        let leaf = self.function.constant(ty, bits);
+        self.note_leaf(leaf)
     }
 
     fn constant_lanes(&mut self, ty: Type, lanes: SmallVec<[u64; 16]>) -> Value {
@@ -326,7 +327,7 @@ impl<'s> Folder<'s> {
 
     /// An undefined value counts as zero.
     pub fn is_constant(&self, value: Value) -> bool {
-        matches!(self.op(value), Op::Const(_) | Op::ConstLanes(_) | Op::Undef)
+        self.op(value).is_constant_or_undef()
     }
 
     fn constant_lane(&self, value: Value, lane: usize) -> u64 {

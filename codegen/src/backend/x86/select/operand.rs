@@ -75,7 +75,7 @@ impl Selector<'_> {
     }
 
     pub(super) fn is_constant(&self, value: Value) -> bool {
-        matches!(self.op(value), Op::Const(_) | Op::ConstLanes(_) | Op::Undef)
+        self.op(value).is_constant_or_undef()
     }
 
     pub(super) fn is_zero(&self, value: Value) -> bool {
